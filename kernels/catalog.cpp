@@ -12,8 +12,7 @@
 namespace shakedown::kernels {
 namespace {
 
-// The load goes last, so that its heat moves no other figure. Transfers go before the memory
-// check: for a while after that frees its gigabytes, copies to the device run at half speed.
+// The load goes last, so that its heat moves no other figure.
 const std::vector<Benchmark>& catalog() {
     // clang-format off
     static const std::vector<Benchmark> benchmarks{

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "kernels/memory/benchmarks.hpp"
 #include "kernels/memory/patterns.hpp"
@@ -55,8 +57,16 @@ void check_pass(Device& device, const Pieces& pieces, Pattern first_pattern, Fin
     }
 }
 
+/// NVIDIA's driver wipes freed memory in the background, for 4 ms a GiB on an H100, and no call
+/// waits for that. Until it is over, the next benchmark's copies to the device run at half speed.
+void give_back(const Device& device, Pieces pieces, std::uint64_t bytes) {
+    pieces.clear();
+    if (!device.capabilities().is_cpu())
+        std::this_thread::sleep_for((bytes >> 30) * std::chrono::milliseconds(8));
+}
+
 Figures check_memory(const Bench& bench, std::uint64_t wanted) {
-    const Pieces pieces = take_memory(bench.device(), wanted);
+    Pieces pieces = take_memory(bench.device(), wanted);
     std::uint64_t bytes = 0;
     for (const auto& piece : pieces) bytes += piece->bytes();
 
@@ -65,6 +75,7 @@ Figures check_memory(const Bench& bench, std::uint64_t wanted) {
         for (const unsigned flip : {0U, ~0U})
             check_pass(bench.device(), pieces,
                        {make_pattern(bench.technique().seed, number).key, flip}, findings);
+    give_back(bench.device(), std::move(pieces), bytes);
     if (findings.errors > 0)
         throw WrongAnswer(fmt::format("wrong words: {} in {} MiB; {}", findings.errors, bytes >> 20,
                                       findings.first));
