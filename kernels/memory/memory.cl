@@ -1,5 +1,5 @@
-static uint vector_index(uint per_thread, uint step) {
-    return ((uint)get_group_id(0) * per_thread + step) * (uint)get_local_size(0) +
+static uint checked_vector(uint step) {
+    return ((uint)get_group_id(0) * vectors_to_check + step) * (uint)get_local_size(0) +
            (uint)get_local_id(0);
 }
 
@@ -10,15 +10,13 @@ static uint4 pattern_vector(struct Pattern pattern, uint vector) {
 }
 
 kernel void write_pattern(global uint4* memory, struct Pattern pattern) {
-    for (uint step = 0; step < vectors_to_write; ++step) {
-        const uint vector = vector_index(vectors_to_write, step);
-        memory[vector] = pattern_vector(pattern, vector);
-    }
+    const uint vector = (uint)get_global_id(0);
+    memory[vector] = pattern_vector(pattern, vector);
 }
 
 kernel void copy_vectors(global uint4* restrict target, global const uint4* restrict source) {
-    for (uint step = 0; step < vectors_to_copy; ++step)
-        target[vector_index(vectors_to_copy, step)] = source[vector_index(vectors_to_copy, step)];
+    const uint vector = (uint)get_global_id(0);
+    target[vector] = source[vector];
 }
 
 static __attribute__((noinline)) void note_mismatches(global struct CheckReport* report,
@@ -38,11 +36,10 @@ kernel void check_pattern(global const uint4* restrict memory, struct Pattern pa
                           global struct CheckReport* report) {
     uint4 found[vectors_to_check];  // all loads are under way before the first is needed
 #pragma unroll
-    for (uint step = 0; step < vectors_to_check; ++step)
-        found[step] = memory[vector_index(vectors_to_check, step)];
+    for (uint step = 0; step < vectors_to_check; ++step) found[step] = memory[checked_vector(step)];
 #pragma unroll
     for (uint step = 0; step < vectors_to_check; ++step) {
-        const uint vector = vector_index(vectors_to_check, step);
+        const uint vector = checked_vector(step);
         const uint4 wrong = found[step] ^ pattern_vector(pattern, vector);
         if (wrong.x | wrong.y | wrong.z | wrong.w)
             note_mismatches(report, pattern, vector, found[step]);

@@ -4,9 +4,8 @@
 namespace shakedown::kernels {
 namespace {
 
-template <unsigned per_thread>
-__device__ unsigned vector_index(unsigned step) {
-    return (blockIdx.x * per_thread + step) * blockDim.x + threadIdx.x;
+__device__ unsigned checked_vector(unsigned step) {
+    return (blockIdx.x * vectors_to_check + step) * blockDim.x + threadIdx.x;
 }
 
 __device__ uint4 pattern_vector(Pattern pattern, unsigned vector) {
@@ -16,15 +15,11 @@ __device__ uint4 pattern_vector(Pattern pattern, unsigned vector) {
 }
 
 __global__ void write_pattern(uint4* memory, Pattern pattern) {
-    for (unsigned step = 0; step < vectors_to_write; ++step) {
-        const unsigned vector = vector_index<vectors_to_write>(step);
-        memory[vector] = pattern_vector(pattern, vector);
-    }
+    memory[thread_index()] = pattern_vector(pattern, thread_index());
 }
 
 __global__ void copy_vectors(uint4* __restrict__ target, const uint4* __restrict__ source) {
-    for (unsigned step = 0; step < vectors_to_copy; ++step)
-        target[vector_index<vectors_to_copy>(step)] = source[vector_index<vectors_to_copy>(step)];
+    target[thread_index()] = source[thread_index()];
 }
 
 __device__ __noinline__ void note_mismatches(CheckReport* report, Pattern pattern, unsigned vector,
@@ -42,10 +37,10 @@ __global__ void check_pattern(const uint4* __restrict__ memory, Pattern pattern,
     uint4 found[vectors_to_check];  // all loads are under way before the first is needed
 #pragma unroll
     for (unsigned step = 0; step < vectors_to_check; ++step)
-        found[step] = memory[vector_index<vectors_to_check>(step)];
+        found[step] = memory[checked_vector(step)];
 #pragma unroll
     for (unsigned step = 0; step < vectors_to_check; ++step) {
-        const unsigned vector = vector_index<vectors_to_check>(step);
+        const unsigned vector = checked_vector(step);
         const uint4 is = found[step], should = pattern_vector(pattern, vector);
         if ((is.x ^ should.x) | (is.y ^ should.y) | (is.z ^ should.z) | (is.w ^ should.w))
             note_mismatches(report, pattern, vector, is);

@@ -14,9 +14,9 @@ PORTABLE unsigned pattern_word(struct Pattern pattern, unsigned index) {
     return (index * 0x9E3779B1U + pattern.key) ^ pattern.flip;
 }
 
-// A thread moves vectors of four words. A block takes one run of memory: its threads times this
-// many vectors.
-enum { vectors_to_write = 1, vectors_to_check = 8, vectors_to_copy = 1, mismatches_kept = 8 };
+// A thread writes or copies one vector of four words, and checks several. A block takes one run of
+// memory.
+enum { vectors_to_check = 8, mismatches_kept = 8 };
 
 struct Mismatch {
     unsigned index;

@@ -29,14 +29,12 @@ Pattern make_pattern(std::uint64_t seed, std::uint64_t number) {
 }
 
 std::unique_ptr<Kernel> bind_write(Device& device, Buffer& buffer, Pattern pattern) {
-    return device.bind(
-        sweep_call(device, "write_pattern", buffer, vectors_to_write, {buffer, pattern}));
+    return device.bind(sweep_call(device, "write_pattern", buffer, 1, {buffer, pattern}));
 }
 
 std::unique_ptr<Kernel> bind_copy(Device& device, Buffer& target, const Buffer& source) {
     // Long runs of one block's memory copy 1% faster on an H100.
-    return device.bind(
-        sweep_call(device, "copy_vectors", target, vectors_to_copy, {target, source}, 1024));
+    return device.bind(sweep_call(device, "copy_vectors", target, 1, {target, source}, 1024));
 }
 
 PatternCheck::PatternCheck(Device& device, const Buffer& buffer, Pattern pattern)
