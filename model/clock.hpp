@@ -2,11 +2,16 @@
 
 #include <chrono>
 
-namespace shakedown::telemetry {
+namespace shakedown {
 
-template <class Clock>
-double seconds_on() {
-    return std::chrono::duration<double>(Clock::now().time_since_epoch()).count();
+/// Seconds since 1970, as are all times in a report.
+inline double wall_time() {
+    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch())
+        .count();
 }
 
-}  // namespace shakedown::telemetry
+inline double seconds_since(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace shakedown

@@ -53,9 +53,8 @@ struct Open {
 struct Opened {
     DeviceState state = DeviceState::ready;
     std::string reason;
-    Facts facts;  // those that need a context
 
-    static auto fields(auto& m) { return std::tie(m.state, m.reason, m.facts); }
+    static auto fields(auto& m) { return std::tie(m.state, m.reason); }
 };
 
 struct Measure {

@@ -14,7 +14,7 @@ public:
     virtual ~Backend() = default;
     virtual std::string name() const = 0;
 
-    /// Empty where the back end is not installed. Makes no context on any device.
+    /// Makes no context on any device.
     virtual std::vector<DeviceRecord> devices(const std::string& node) = 0;
 
     virtual std::unique_ptr<kernels::Device> open(const std::string& node,

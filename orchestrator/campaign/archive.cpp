@@ -6,7 +6,7 @@
 #include <iterator>
 
 #include "orchestrator/campaign/console.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
+#include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/store/assembly.hpp"
 
 namespace shakedown::campaign {
@@ -51,6 +51,7 @@ std::optional<NodeReport> Archive::update(const std::string& node, Journals jour
             folder_.write_report(*report);
         } catch (const std::exception& error) {
             say(error.what());
+            write_failed_ = true;
             return report;
         }
     }
@@ -69,7 +70,9 @@ std::optional<NodeReport> Archive::update_into(terminal::RunSummary& summary,
             summary.add_missing(node, "it has no report and no results in a journal");
         return report;
     } catch (const InputError& error) {
-        summary.add_missing(node, error.what());
+        summary.add_missing(
+            node, fmt::format("{}; move it away, and `run --resume` measures the node again",
+                              error.what()));
         return std::nullopt;
     }
 }
@@ -87,7 +90,7 @@ void Archive::seal() {
         if (has_kept(journal.node) && size_of(journal.path) == journal.size)
             store::remove_journal(journal.path);
     journals_.reset();
-    if (status() != ExitStatus::done)
+    if (write_failed_ || !is_sealed_)
         say(
             fmt::format("not every report was written; the journals are kept for `shakedown "
                         "collect {}`",

@@ -65,6 +65,7 @@ private:
     std::optional<JournalIndex> journals_;
     std::vector<ReadJournal> read_;
     std::set<std::string> unwritten_;
+    bool write_failed_ = false;
     bool is_sealed_ = false;
 };
 

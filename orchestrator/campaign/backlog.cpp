@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "orchestrator/campaign/wall_time.hpp"
+#include "orchestrator/campaign/event_now.hpp"
 
 namespace shakedown::campaign {
 namespace {

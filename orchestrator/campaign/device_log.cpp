@@ -4,7 +4,7 @@
 
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/discovery.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
+#include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/terminal/format.hpp"
 
 namespace shakedown::campaign {

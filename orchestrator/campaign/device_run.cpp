@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "model/clock.hpp"
+#include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/campaign/soak.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
 #include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::campaign {
@@ -57,7 +58,7 @@ void DeviceRun::run() {
     }
     routes_.clear();
     context_.pace.finish(lane_.on_node);
-    context_.progress.update(lane_.on_rank, 1, "");
+    if (!lane_.terms.stop.requested()) context_.progress.update(lane_.on_rank, 1, "");
 }
 
 void DeviceRun::measure_device() {

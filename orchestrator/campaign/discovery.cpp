@@ -3,17 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
+#include "model/text.hpp"
 #include "model/version.hpp"
+#include "orchestrator/host/host.hpp"
+#include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::campaign {
 namespace {
 
-void start_scout(Backend& backend, const ChildTerms& terms) {
-    backend.scout =
-        std::make_unique<supervisor::Worker>(backend.workers.front().path, terms.cpus, terms.stop);
-    backend.scout->send(protocol::Describe{terms.node}, terms.allowance());
-}
+constexpr const char* visibility_variable = "CUDA_VISIBLE_DEVICES";
 
 Sight sight_from(protocol::Description description, const supervisor::WorkerProgram& program) {
     if (description.version != version())
@@ -25,21 +26,76 @@ Sight sight_from(protocol::Description description, const supervisor::WorkerProg
     return {program.backend, std::move(description.devices), description.problem, broken};
 }
 
-/// Asks the first worker. A timeout empties the list: older ones would hang in the same driver.
-Sight ask_first_worker(Backend& backend, const ChildTerms& terms) {
-    try {
-        if (!backend.scout) start_scout(backend, terms);
-        return sight_from(backend.scout->expect<protocol::Description>(terms.allowance()),
-                          backend.workers.front());
-    } catch (const supervisor::ChildLost& lost) {
-        if (lost.status == Status::timeout) backend.workers.resize(1);
-        return {.backend = backend.name,
-                .problem = fmt::format("while it listed the devices, {}", lost.what()),
-                .broken = !lost.never_started};
+/// The values of CUDA_VISIBLE_DEVICES that each show one of the GPUs that this rank may use.
+std::vector<std::string> single_gpus() {
+    std::vector<std::string> choices;
+    if (const char* visible = std::getenv(visibility_variable)) {
+        for (const std::string_view entry : split(visible, ',')) choices.emplace_back(trim(entry));
+    } else {
+        choices.resize(host::gpus_on_pci_bus().size());
+        for (std::size_t ordinal = 0; ordinal < choices.size(); ++ordinal)
+            choices[ordinal] = std::to_string(ordinal);
     }
+    return choices;
+}
+
+/// A sick GPU can hang or fail the driver's start for all of them, so this gives each GPU a process
+/// that sees no other. Those that answer are measured, by workers that are as blind.
+Sight ask_gpu_by_gpu(const supervisor::WorkerProgram& program, const ChildTerms& terms,
+                     const Sight& together) {
+    const std::vector<std::string> choices = single_gpus();
+    if (choices.size() < 2 || terms.stop.requested()) return together;
+
+    std::vector<Listing> listings;
+    listings.reserve(choices.size());
+    for (const std::string& choice : choices)
+        listings.emplace_back(program, terms, supervisor::Variables{{visibility_variable, choice}});
+
+    Sight sight{.backend = together.backend};
+    std::vector<std::string> failed;
+    const supervisor::Allowance allowance = terms.allowance();
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+        Sight alone = listings[i].finish(allowance);
+        if (alone.broken) failed.push_back(choices[i]);
+        for (DeviceRecord& device : alone.devices)
+            if (sight.find(device.id) == nullptr) sight.devices.push_back(std::move(device));
+    }
+    if (std::ranges::count(sight.devices, DeviceType::gpu, &DeviceRecord::type) == 0)
+        return together;
+
+    sight.broken = !failed.empty();
+    const std::string exception =
+        sight.broken ? fmt::format(" but {}={}", visibility_variable, terminal::join(failed, ","))
+                     : "";
+    sight.problem = fmt::format("asked one at a time, all GPUs answer{}; asked together: {}",
+                                exception, together.problem);
+    return sight;
 }
 
 }  // namespace
+
+Listing::Listing(supervisor::WorkerProgram program, const ChildTerms& terms,
+                 const supervisor::Variables& variables)
+    : program_(std::move(program)) {
+    try {
+        worker_ =
+            std::make_unique<supervisor::Worker>(program_.path, terms.cpus, terms.stop, variables);
+        worker_->send(protocol::Describe{terms.node}, terms.allowance());
+    } catch (const supervisor::ChildLost& lost) {
+        lost_ = lost;
+    }
+}
+
+Sight Listing::finish(supervisor::Allowance allowance) {
+    try {
+        if (!lost_) return sight_from(worker_->expect<protocol::Description>(allowance), program_);
+    } catch (const supervisor::ChildLost& lost) {
+        lost_ = lost;
+    }
+    return {.backend = program_.backend,
+            .problem = fmt::format("while it listed the devices, {}", lost_->what()),
+            .broken = !lost_->never_started};
+}
 
 const DeviceRecord* Sight::find(std::string_view device) const {
     const auto found = std::ranges::find(devices, device, &DeviceRecord::id);
@@ -60,11 +116,7 @@ std::vector<Backend> backends_of(const supervisor::Programs& programs,
 }
 
 void begin_discovery(Backend& backend, const ChildTerms& terms) {
-    try {
-        if (!backend.workers.empty()) start_scout(backend, terms);
-    } catch (const supervisor::ChildLost&) {
-        backend.scout.reset();  // finish_discovery tries again, and tells why
-    }
+    if (!backend.workers.empty()) backend.listing.emplace(backend.workers.front(), terms);
 }
 
 void finish_discovery(Backend& backend, const ChildTerms& terms) {
@@ -74,14 +126,20 @@ void finish_discovery(Backend& backend, const ChildTerms& terms) {
             fmt::format("no shakedown-worker-{}* is beside shakedown or on SHAKEDOWN_WORKER_PATH",
                         backend.name);
     while (!backend.workers.empty()) {
-        Sight sight = ask_first_worker(backend, terms);
+        if (!backend.listing) begin_discovery(backend, terms);
+        Listing listing = *std::exchange(backend.listing, std::nullopt);
+        Sight sight = listing.finish(terms.allowance());
+        if (!sight.devices.empty())
+            backend.scout = listing.take_worker();
+        else if (sight.broken)
+            sight = ask_gpu_by_gpu(backend.workers.front(), terms, sight);
         if (!sight.devices.empty()) {
             backend.sight = std::move(sight);
             return;
         }
         if (worst.problem.empty() || (sight.broken && !worst.broken)) worst = std::move(sight);
-        backend.scout.reset();
         backend.workers.erase(backend.workers.begin());
+        if (listing.has_hung()) backend.workers.clear();  // older ones would, in the same driver
     }
     backend.sight = std::move(worst);
 }

@@ -33,12 +33,32 @@ struct Sight {
     static auto fields(auto& s) { return std::tie(s.backend, s.devices, s.problem, s.broken); }
 };
 
+/// A worker that has been asked for its devices.
+class Listing {
+public:
+    /// Does not wait for the answer.
+    Listing(supervisor::WorkerProgram program, const ChildTerms& terms,
+            const supervisor::Variables& variables = {});
+
+    /// Whatever became of the worker ends up in the sight.
+    Sight finish(supervisor::Allowance allowance);
+
+    bool has_hung() const { return lost_ && lost_->status == Status::timeout; }
+    std::unique_ptr<supervisor::Worker> take_worker() { return std::move(worker_); }
+
+private:
+    supervisor::WorkerProgram program_;
+    std::unique_ptr<supervisor::Worker> worker_;
+    std::optional<supervisor::ChildLost> lost_;
+};
+
 /// A back end and its worker programs.
 struct Backend {
     std::string name;
     std::vector<supervisor::WorkerProgram> workers;  // the best first
     std::optional<Sight> sight;                      // by the first of them, once it has been asked
     std::unique_ptr<supervisor::Worker> scout;       // the process that gave it, ready to measure
+    std::optional<Listing> listing;                  // while the first is being asked
 };
 
 /// The back ends of those names, in that order. A `worker` that is named is its back end's only
@@ -50,7 +70,7 @@ std::vector<Backend> backends_of(const supervisor::Programs& programs,
 void begin_discovery(Backend& backend, const ChildTerms& terms);
 
 /// Fills in the sight, going on to older workers until one sees a device. Those that saw none are
-/// taken off the list.
+/// taken off the list. Where the driver fails to list the GPUs together, each is asked alone.
 void finish_discovery(Backend& backend, const ChildTerms& terms);
 
 /// Adds what `from` knows. Where both know a fact, `from` wins.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "orchestrator/hostlist/hostlist.hpp"
@@ -23,29 +24,38 @@ void print_seating(const cluster::Node& node, const Seating& seating) {
         print_comment(fmt::format("{}: {}", node.name, event.message));
 }
 
+bool is_complete(const Seating& seating, const ExpectedNode& expected) {
+    return seating.seats.size() >= expected.gpus.value_or(0) &&
+           std::ranges::count(seating.events, EventKind::gap, &Event::kind) == 0;
+}
+
 }  // namespace
 
-bool show_dry_run(cluster::Cluster& cluster, const Plan& plan, const Seating& seating) {
+Rehearsal show_dry_run(cluster::Cluster& cluster, const Plan& plan, const Seating& seating) {
     if (cluster.is_leader()) cluster.send(0, cluster::Topic::report, encode(seating));
-    if (cluster.rank() != 0) return true;
+    if (cluster.rank() != 0) return {};
 
     std::vector<std::string> expected;
     expected.reserve(plan.manifest.nodes.size());
     for (const ExpectedNode& node : plan.manifest.nodes) expected.push_back(node.name);
     print_comment(fmt::format("A dry run. The run would go to {}, and expect {}.",
                               plan.folder.string(), hostlist::compress(expected)));
-    bool all_answered = true;
+    Rehearsal outcome;
     for (const cluster::Node& node : cluster.nodes()) {
         const auto payload = cluster.receive(node.leader(), cluster::Topic::report);
-        if (payload)
-            print_seating(node, decode<Seating>(*payload));
-        else
+        if (!payload) {
             print_comment(node.name + ": it has fallen silent");
-        all_answered = all_answered && payload;
+            outcome.all_answered = false;
+            continue;
+        }
+        const auto seated = decode<Seating>(*payload);
+        print_seating(node, seated);
+        if (!is_complete(seated, expected_node(plan, node.name)))
+            outcome.status = ExitStatus::incomplete;
     }
     fmt::print("{}", config::to_yaml(plan.manifest.run.suite));
     std::fflush(stdout);
-    return all_answered;
+    return outcome;
 }
 
 }  // namespace shakedown::campaign

@@ -9,7 +9,7 @@
 
 #include "model/codec.hpp"
 #include "orchestrator/campaign/console.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
+#include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/terminal/format.hpp"
 
 namespace shakedown::campaign {

@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "model/clock.hpp"
 #include "model/codec.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
 
 namespace shakedown::campaign {
 

@@ -7,7 +7,6 @@
 #include <list>
 #include <thread>
 
-#include "orchestrator/campaign/wall_time.hpp"
 #include "orchestrator/host/host.hpp"
 #include "orchestrator/placement/launch.hpp"
 #include "orchestrator/terminal/format.hpp"

@@ -7,116 +7,14 @@
 #include <ctime>
 #include <set>
 
-#include "model/text.hpp"
-#include "model/version.hpp"
+#include "model/clock.hpp"
 #include "orchestrator/campaign/console.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
-#include "orchestrator/cluster/world.hpp"
-#include "orchestrator/config/yaml.hpp"
+#include "orchestrator/campaign/run_info.hpp"
 #include "orchestrator/placement/allocation.hpp"
-#include "orchestrator/store/report_file.hpp"
-#include "orchestrator/supervisor/programs.hpp"
-#include "orchestrator/terminal/text.hpp"
+#include "orchestrator/store/folder_layout.hpp"
 
 namespace shakedown::campaign {
 namespace {
-
-Facts given_options(const RunOptions& options) {
-    Facts given{{option::backend, options.backend},
-                {option::device_type, options.device_type},
-                {option::worker, options.worker},
-                {option::idle_only, options.idle_only ? "yes" : ""}};
-    if (options.expect_gpus) given[option::expect_gpus] = std::to_string(*options.expect_gpus);
-    std::erase_if(given, [](const auto& entry) { return entry.second.empty(); });
-    return given;
-}
-
-std::string default_device_type() {
-    const std::string word = lower_case(trim(environment("SHAKEDOWN_DEVICE_TYPE")));
-    if (word.empty() || from_name<DeviceChoice>(word)) return word.empty() ? "auto" : word;
-    throw InputError(fmt::format("SHAKEDOWN_DEVICE_TYPE is `{}`; it takes gpu, cpu or auto", word));
-}
-
-std::string backend_of_worker(std::string_view name) {
-    std::vector<std::string> names;
-    for (const auto& worker : supervisor::find_programs(supervisor::program_folders()).workers) {
-        if (worker.name == name) return worker.backend;
-        names.push_back(worker.name);
-    }
-    throw InputError(
-        fmt::format("--worker: no shakedown-worker-{} is beside shakedown or on "
-                    "SHAKEDOWN_WORKER_PATH; found {}",
-                    name, names.empty() ? "none" : terminal::in_words(names)));
-}
-
-/// Narrows the suite's back ends to what the options ask for.
-void choose_backends(RunInfo& run) {
-    std::string backend(fact(run.options, option::backend));
-    const bool wants_all = backend == "all";
-    bool is_named = !wants_all && run.options.contains(option::backend);
-    if (const auto worker = run.options.find(option::worker); worker != run.options.end()) {
-        const std::string own = backend_of_worker(worker->second);
-        if (is_named && backend != own)
-            throw InputError(
-                fmt::format("--worker {} does not serve --backend {}", worker->second, backend));
-        backend = own;
-        is_named = !wants_all;
-    }
-    if (wants_all) {
-        run.suite.backends = {"cuda", "opencl"};
-        run.suite.every_backend = true;
-    }
-    if (is_named) run.suite.backends = {backend};
-    if (device_choice(run) != DeviceChoice::cpu) return;
-    if (is_named && backend != "opencl")
-        throw InputError(fmt::format("{} has no CPU devices; only opencl has", backend));
-    run.suite.backends = {"opencl"};
-}
-
-RunInfo new_run(const RunOptions& options, config::Catalog catalog) {
-    RunInfo run{.started = wall_time(), .options = given_options(options)};
-    run.id = store::new_run_id(run.started);
-    run.suite = config::load_suite(options.suite.empty() ? "full" : options.suite,
-                                   options.overrides, catalog);
-    if (options.device_type.empty()) run.options[option::device_type] = default_device_type();
-    choose_backends(run);
-    run.software = {{"shakedown", std::string(version())},
-                    {"hdf5", store::hdf5_version()},
-                    {"mpi", cluster::mpi_version()},
-                    {"compiler", __VERSION__}};
-    return run;
-}
-
-/// Only the timeout and the worker may change: with anything else, old and new results would not
-/// make one run.
-RunInfo resumed_run(const RunInfo& earlier, const RunOptions& options, config::Catalog catalog) {
-    const auto refuse = [&](const std::string& why) {
-        throw InputError(fmt::format("cannot resume {}: {}", options.folder, why));
-    };
-    if (earlier.origin != Origin::measured)
-        refuse(fmt::format("it was {}", name_of(earlier.origin)));
-
-    RunInfo run = earlier;
-    for (const auto& [name, value] : given_options(options)) {
-        if (name != option::worker && value != fact(earlier.options, name))
-            refuse(fmt::format("it was started with another {}", name));
-        run.options[name] = value;
-    }
-    run.suite = options.suite.empty()
-                    ? config::resolve_suite(config::parse_yaml(config::to_yaml(earlier.suite),
-                                                               options.folder + "/run.json"),
-                                            options.overrides, catalog)
-                    : config::load_suite(options.suite, options.overrides, catalog);
-    choose_backends(run);
-    if (!options.worker.empty()) run.suite.backends = earlier.suite.backends;
-
-    Suite comparable = run.suite;
-    comparable.timeout_s = earlier.suite.timeout_s;
-    if (comparable != earlier.suite)
-        refuse(
-            "it was started with another suite or other settings; name none to go on with those");
-    return run;
-}
 
 std::filesystem::path dated_folder() {
     const std::time_t now = std::time(nullptr);
@@ -127,6 +25,16 @@ std::filesystem::path dated_folder() {
     for (int twin = 2; store::holds_run(folder); ++twin)
         folder = fmt::format("{}_{}", name.data(), twin);
     return folder;
+}
+
+/// After `-o results`, `check results` would judge that one run and seem to speak for them all.
+void refuse_folder_of_runs(const std::filesystem::path& folder) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
+        if (std::filesystem::exists(entry.path() / store::layout::manifest_file, ignored))
+            throw InputError(
+                fmt::format("{} holds other runs; give this one a folder of its own, such as {}",
+                            folder.string(), (folder / "NAME").string()));
 }
 
 void add_lacking(std::vector<ExpectedNode>& nodes, const std::vector<ExpectedNode>& more) {
@@ -175,6 +83,7 @@ Plan make_plan(const RunOptions& options, const std::vector<std::string>& nodes,
     if (options.folder.empty()) plan.folder = dated_folder();
 
     if (!store::holds_run(plan.folder)) {
+        refuse_folder_of_runs(plan.folder);
         plan.manifest.run = new_run(options, catalog);
     } else if (options.resume) {
         plan.manifest = store::RunFolder::open(plan.folder).manifest();
@@ -211,9 +120,13 @@ store::RunFolder open_folder(Plan& plan, bool resume) {
     return folder;
 }
 
+const ExpectedNode& expected_node(const Plan& plan, const std::string& name) {
+    return *std::ranges::find(plan.manifest.nodes, name, &ExpectedNode::name);
+}
+
 Orders orders_for(const Plan& plan, const std::string& node) {
     return {.run = plan.manifest.run,
-            .node = *std::ranges::find(plan.manifest.nodes, node, &ExpectedNode::name),
+            .node = expected_node(plan, node),
             .folder = plan.folder.string(),
             .stop_time = plan.stop_time};
 }

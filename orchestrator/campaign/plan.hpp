@@ -27,6 +27,9 @@ Plan make_plan(const RunOptions& options, const std::vector<std::string>& nodes,
 /// Writes the manifest, or joins the run that is there and adds the nodes that it lacks.
 store::RunFolder open_folder(Plan& plan, bool resume);
 
+/// Every node that has a rank is among the plan's.
+const ExpectedNode& expected_node(const Plan& plan, const std::string& name);
+
 /// What each rank of a node needs to know.
 struct Orders {
     RunInfo run;

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "model/clock.hpp"
 #include "model/text.hpp"
 #include "orchestrator/campaign/console.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
 #include "orchestrator/store/files.hpp"
 
 namespace shakedown::campaign {

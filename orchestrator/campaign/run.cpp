@@ -4,13 +4,13 @@
 #include <csignal>
 #include <set>
 
+#include "model/clock.hpp"
 #include "model/text.hpp"
 #include "orchestrator/campaign/campaign.hpp"
 #include "orchestrator/campaign/dry_run.hpp"
 #include "orchestrator/campaign/gather.hpp"
 #include "orchestrator/campaign/keeper.hpp"
 #include "orchestrator/campaign/node_run.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
 #include "orchestrator/placement/launch.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/terminal/format.hpp"
@@ -128,7 +128,9 @@ private:
     }
 
     ExitStatus rehearse(const Orders& orders) {
-        return leave(show_dry_run(cluster_, plan_, NodeRun(cluster_, orders, stop_).seating()));
+        const Rehearsal outcome =
+            show_dry_run(cluster_, plan_, NodeRun(cluster_, orders, stop_).seating());
+        return worse(outcome.status, leave(outcome.all_answered));
     }
 
     NodeRecords measure(const Orders& orders) {

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "orchestrator/campaign/wall_time.hpp"
+#include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/campaign/worker_link.hpp"
 #include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/text.hpp"
@@ -80,7 +80,7 @@ private:
 
     void account_for(const Sight& sight) {
         const bool serves = std::ranges::count(sight.devices, type_, &DeviceRecord::type) > 0;
-        if (sight.broken && !serves) {
+        if (sight.broken) {
             tell(EventKind::gap, fmt::format("{}: {}", sight.backend, sight.problem));
         } else if (serves || served_.contains(sight.backend)) {
             if (!sight.problem.empty())
@@ -144,6 +144,9 @@ private:
             return "no CPU device was found; it takes an OpenCL driver such as PoCL";
         std::string why = type_ == DeviceType::gpu ? "no GPU was found" : "no device was found";
         if (!gpu_sign_.empty()) why += ", though " + gpu_sign_;
+        for (const Sight& sight : ranks_.front().backends)
+            if (!sight.problem.empty() && !sight.broken)  // a broken one is a gap of its own
+                why += fmt::format("; {}: {}", sight.backend, sight.problem);
         if (!expected_.visibility_hint.empty()) why += "; " + expected_.visibility_hint;
         if (passed_over_cpu_) why += "; the CPU is measured only with --device-type cpu";
         return why;

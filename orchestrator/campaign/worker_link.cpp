@@ -20,7 +20,6 @@ supervisor::Worker& WorkerLink::open() {
         if (opened.state == DeviceState::ready) {
             is_open_ = true;
             served_by_ = backend_.workers.front().name;
-            merge_facts(facts_, opened.facts);
             break;
         }
         close(0);

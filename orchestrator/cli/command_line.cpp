@@ -3,10 +3,35 @@
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
+#include "model/text.hpp"
 #include "model/units.hpp"
 #include "model/version.hpp"
+#include "orchestrator/config/node.hpp"
 
 namespace shakedown::cli {
+namespace {
+
+/// The arguments, with `help run` read as `run --help`. Refuses a command that does not exist.
+std::vector<std::string> read_words(std::span<const CommandEntry> entries, int argc, char** argv) {
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (!words.empty() && words.front() == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    }
+    if (words.empty() || words.front().starts_with('-')) return words;
+
+    std::vector<std::string_view> names;
+    for (const CommandEntry& entry : entries) names.emplace_back(entry.name);
+    if (std::ranges::count(names, words.front()) == 0)
+        throw InputError(
+            fmt::format("unknown command `{}`; the nearest is `{}` (see `shakedown --help`)",
+                        config::excerpt(words.front()), config::nearest(words.front(), names)));
+    return words;
+}
+
+}  // namespace
 
 void Arguments::add(const std::string& name, std::string& value, const std::string& help,
                     Need need) {
@@ -69,8 +94,9 @@ std::unique_ptr<Command> parse_command_line(std::span<const CommandEntry> entrie
     }
     app.footer("Exit status: 0 done or pass, 1 a device failed, 2 bad input, 3 incomplete.");
 
+    const std::vector<std::string> words = read_words(entries, argc, argv);
     try {
-        app.parse(argc, argv);
+        app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back
     } catch (const CLI::Success& request) {
         app.exit(request);
         return nullptr;
@@ -80,7 +106,7 @@ std::unique_ptr<Command> parse_command_line(std::span<const CommandEntry> entrie
                                      chosen.empty() ? "" : chosen.front()->get_name() + " "));
     }
     if (app.get_subcommands().empty())
-        throw InputError("no command given (see `shakedown --help`)");
+        throw InputError(fmt::format("no command given\n\n{}", trim(app.help())));
     return std::move(commands.at(app.get_subcommands().front()->get_name()));
 }
 

@@ -45,14 +45,15 @@ Descriptor keep_first(int outcome, const std::array<int, 2>& pair, Descriptor& o
 
 }  // namespace
 
-Child::Child(const std::filesystem::path& program, const Cpus& cpus, const Stop& stop)
+Child::Child(const std::filesystem::path& program, const Cpus& cpus, const Stop& stop,
+             const Variables& variables)
     : name_(program.filename().string()), stop_(stop) {
     try {
         std::array<int, 2> pair{};
         const Descriptor socket = keep_first(
             socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair.data()), pair, socket_);
         const Descriptor output = keep_first(pipe2(pair.data(), O_CLOEXEC), pair, output_);
-        process_.emplace(program, socket.get(), output.get(), cpus);
+        process_.emplace(program, socket.get(), output.get(), cpus, variables);
     } catch (const std::system_error& error) {
         throw ChildLost(Status::error, error.what(), true);
     }

@@ -40,7 +40,8 @@ struct Allowance {
 /// ChildLost. The child lives no longer than this object, nor than the thread that made it.
 class Child {
 public:
-    Child(const std::filesystem::path& program, const Cpus& cpus, const Stop& stop);
+    Child(const std::filesystem::path& program, const Cpus& cpus, const Stop& stop,
+          const Variables& variables = {});
 
     void send_frame(std::string_view payload, Allowance allowance);
     std::string receive_frame(Allowance allowance);

@@ -54,16 +54,26 @@ std::vector<int> numbers_in(const std::string& folder) {
 }
 
 /// A library in the child that found these would take itself for a rank of the job.
-bool is_mpi_variable(std::string_view entry) {
-    return entry.starts_with("OMPI_") || entry.starts_with("PMIX_") || entry.starts_with("PMI_");
+bool is_mpi_variable(std::string_view name) {
+    return name.starts_with("OMPI_") || name.starts_with("PMIX_") || name.starts_with("PMI_");
 }
 
-std::vector<char*> child_environment() {
-    std::vector<char*> entries;
-    for (char** entry = environ; *entry != nullptr; ++entry)
-        if (!is_mpi_variable(*entry)) entries.push_back(*entry);
-    entries.push_back(nullptr);
+std::vector<std::string> child_environment(const Variables& variables) {
+    std::vector<std::string> entries;
+    for (char** each = environ; *each != nullptr; ++each) {
+        const std::string_view entry = *each;
+        const std::string_view name = entry.substr(0, entry.find('='));
+        if (!is_mpi_variable(name) && !variables.contains(name)) entries.emplace_back(entry);
+    }
+    for (const auto& [name, value] : variables) entries.emplace_back(name + '=').append(value);
     return entries;
+}
+
+/// As exec takes them.
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1, nullptr);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
 }
 
 /// All that the child needs between vfork and exec, where it may not allocate.
@@ -72,7 +82,8 @@ struct Launch {
     int socket;
     int output;
     AffinityMask affinity;
-    std::vector<char*> environment = child_environment();
+    std::vector<std::string> entries;
+    std::vector<char*> environment = pointers_to(entries);
     std::vector<int> inherited = numbers_in("/proc/self/fd");
     pid_t parent = getpid();
     volatile int error = 0;  // the child writes it into the memory that the two share
@@ -145,10 +156,12 @@ Deadline deadline_in(double seconds) {
     return Clock::now() + std::chrono::duration_cast<Clock::duration>(span);
 }
 
-Process::Process(const std::filesystem::path& program, int socket, int output, const Cpus& cpus) {
+Process::Process(const std::filesystem::path& program, int socket, int output, const Cpus& cpus,
+                 const Variables& variables) {
     // A launcher may leave SIGCHLD ignored, and then the kernel keeps no exit status for us.
     std::signal(SIGCHLD, SIG_DFL);
-    Launch launch{program.string(), socket, output, AffinityMask(cpus)};
+    Launch launch{program.string(), socket, output, AffinityMask(cpus),
+                  child_environment(variables)};
     id_ = spawn(launch);
     if (launch.error == 0) return;
     if (id_ > 0) reap_what_has_ended(id_);

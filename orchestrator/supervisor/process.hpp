@@ -4,7 +4,9 @@
 
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace shakedown::supervisor {
@@ -16,6 +18,9 @@ Deadline deadline_in(double seconds);
 
 /// The system's numbers of some CPUs. None means wherever the starting thread may run.
 using Cpus = std::vector<unsigned>;
+
+/// Variables of a child's environment that are to differ from ours.
+using Variables = std::map<std::string, std::string, std::less<>>;
 
 /// A child process. Nothing here waits without a deadline, since a process that hangs in a driver
 /// survives even SIGKILL.
@@ -29,7 +34,8 @@ public:
     /// Starts `program` with `socket` on the protocol's descriptor, `output` as its standard output
     /// and error, no other descriptor, and none of MPI's variables. The kernel kills it when the
     /// calling *thread* ends. Throws std::system_error if it cannot start.
-    Process(const std::filesystem::path& program, int socket, int output, const Cpus& cpus);
+    Process(const std::filesystem::path& program, int socket, int output, const Cpus& cpus,
+            const Variables& variables = {});
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();

@@ -12,7 +12,7 @@
 namespace shakedown::supervisor {
 namespace {
 
-constexpr std::array stop_signals{SIGTERM, SIGINT, SIGUSR1};
+constexpr std::array stop_signals{SIGTERM, SIGINT, SIGUSR1, SIGHUP};
 
 std::atomic<Stop*> stop_for_signals = nullptr;
 
@@ -20,6 +20,11 @@ void on_stop_signal(int signal) {
     const int saved_errno = errno;
     if (Stop* stop = stop_for_signals) stop->request(signal);
     errno = saved_errno;
+}
+
+bool is_under_nohup() {
+    struct sigaction current{};
+    return sigaction(SIGHUP, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
 }
 
 }  // namespace
@@ -39,7 +44,8 @@ void Stop::catch_signals() {
     struct sigaction action{};
     action.sa_handler = on_stop_signal;
     action.sa_flags = SA_RESTART;
-    for (const int signal : stop_signals) sigaction(signal, &action, nullptr);
+    for (const int signal : stop_signals)
+        if (signal != SIGHUP || !is_under_nohup()) sigaction(signal, &action, nullptr);
 }
 
 bool Stop::is_stop_signal(int signal) {

@@ -18,7 +18,7 @@ public:
     Stop& operator=(const Stop&) = delete;
     ~Stop();
 
-    /// Makes SIGTERM, SIGINT and SIGUSR1 request this stop, for as long as it lives.
+    /// Makes SIGTERM, SIGINT, SIGUSR1 and SIGHUP request this stop, for as long as it lives.
     void catch_signals();
     static bool is_stop_signal(int signal);
 

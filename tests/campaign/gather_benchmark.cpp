@@ -2,7 +2,7 @@
 // summarising each node's records. The other ranks are stand-ins inside this process that answer
 // with generated results, so the network is not in the figure, and their time is taken out of it.
 //
-//   gather_benchmark [NODES [GPUS_PER_NODE]]        it writes under $TMPDIR
+//   gather-benchmark [NODES [GPUS_PER_NODE]]        it writes under $TMPDIR
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -10,10 +10,10 @@
 #include <cstdio>
 #include <sstream>
 
+#include "model/clock.hpp"
 #include "model/codec.hpp"
 #include "model/units.hpp"
 #include "orchestrator/campaign/gather.hpp"
-#include "orchestrator/campaign/wall_time.hpp"
 #include "tests/support/generated_fleet.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -113,6 +113,6 @@ int main(int argc, char** argv) try {
     if (nodes == 0 || gpus == 0) throw shakedown::InputError("it takes at least one node and GPU");
     return static_cast<int>(shakedown::campaign::benchmark(nodes, static_cast<int>(gpus)));
 } catch (const std::exception& error) {
-    std::fprintf(stderr, "gather_benchmark: %s\n", error.what());
+    std::fprintf(stderr, "gather-benchmark: %s\n", error.what());
     return 2;
 }

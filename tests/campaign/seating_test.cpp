@@ -61,6 +61,12 @@ TEST_F(SeatDevices, CpuNeverStandsInForABrokenDriver) {
     EXPECT_THAT(told(EventKind::gap), HasSubstr("cuInit: unknown error"));
 }
 
+TEST_F(SeatDevices, NodeWithoutItsGpusSaysWhatTheBackEndLacks) {
+    cuda.problem = "the driver is not installed";
+    expected.gpus = 2;
+    EXPECT_THAT(told(EventKind::gap), HasSubstr("expects 2 GPUs; cuda: " + cuda.problem));
+}
+
 TEST_F(SeatDevices, CpuIsTakenWhenAskedFor) {
     opencl.devices.push_back(gpu_at("GPU-a", "0000:3b:00.0"));
     expected = {.choice = DeviceChoice::cpu, .pci_gpus = {"0000:3b:00.0"}};

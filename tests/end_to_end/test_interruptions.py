@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import json
 import os
 import resource
 import shutil
@@ -45,15 +46,16 @@ def resume(site, **options):
     return site.run("--resume", **options)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGHUP])
 def test_signal_stops_the_run_and_a_resume_adds_only_the_rest(tmp_path, stop):
     site = Site(tmp_path, gpus(1) + HOLD)
-    with site.start() as job:
+    with site.start(launcher=["env", "--default-signal"]) as job:
         [worker] = held(site)
         job.send_signal(stop)
         with contextlib.suppress(ProcessLookupError):
             os.kill(int(worker["pid"]), stop)  # Slurm signals every process of a step
-        assert f"interrupted by {stop.name}" in job.finish(3).stderr
+        log = job.finish(3).stderr
+    assert f"interrupted by {stop.name}" in log and "100%" not in log
     assert site.statuses() == CUT_OFF
     site.shakedown("verify", site.out)
     resume(site)
@@ -61,6 +63,27 @@ def test_signal_stops_the_run_and_a_resume_adds_only_the_rest(tmp_path, stop):
     assert len(site.log(at="point")) == ROWS - CUT_OFF["ok"]
     resume(site)
     assert not site.log(at="open")
+
+
+def test_run_under_nohup_outlives_its_terminal(tmp_path):
+    site = Site(tmp_path, gpus(1) + HOLD)
+    with site.start(launcher=["nohup"]) as job:
+        held(site)
+        job.send_signal(signal.SIGHUP)
+        site.release()
+        job.finish(0)
+    assert site.statuses() == {"ok": ROWS}
+
+
+def test_run_from_before_a_parameter_existed_can_be_resumed(tmp_path):
+    site = Site(tmp_path, gpus(1))
+    site.run("--prepare")
+    manifest = json.loads((site.out / "run.json").read_text())
+    del manifest["suite"]["benchmarks"][0]["settings"]["kernel"]
+    (site.out / "run.json").write_text(json.dumps(manifest))
+    (site.out / "SHA256SUMS").write_text(run("sha256sum", "run.json", cwd=site.out).stdout)
+    site.shakedown("run", "--resume", "-o", site.out)
+    assert site.statuses() == {"ok": ROWS}
 
 
 def test_kill_leaves_no_worker_and_collect_drops_a_torn_record(tmp_path):
@@ -229,9 +252,26 @@ def test_folder_that_holds_a_run_is_refused_and_untouched(tmp_path):
     site.rescript(gpus(1))
     assert "--resume" in site.run(status=2).stderr
     assert site.run(launcher=on_nodes(2), status=2).stderr.count("already holds a run") == 1
-    assert "another suite" in site.run("--resume", "--set", "seed=2", status=2).stderr
-    site.run("--resume", "--backend", "opencl", status=2)
-    assert files() == before and not site.log()
+    refusal = site.run("--resume", "--set", "seed=2", status=2).stderr
+    assert "has `seed: 1` where this one has `seed: 2`" in refusal
+    assert "another --expect-gpus" in site.run("--resume", "--expect-gpus", 2, status=2).stderr
+    assert "holds other runs" in site.shakedown("run", "-o", site.root, status=2).stderr
+    assert files() == before and not site.log() and not (site.root / "run.json").exists()
+
+
+def test_damaged_report_is_kept_until_it_is_moved_away(tmp_path):
+    site = Site(tmp_path, gpus(1))
+    site.run()
+    report = site.out / "nodes/n0.h5"
+    os.truncate(report, 1000)
+    told = words_of(site.shakedown("collect", site.out, status=3))
+    assert "move it away" in told and "journals are kept" not in told
+    resume(site, status=2)
+    assert report.stat().st_size == 1000
+    report.unlink()
+    resume(site)
+    assert site.statuses() == {"ok": ROWS}
+    site.shakedown("verify", site.out)
 
 
 def test_read_only_folder_is_refused_before_measuring(tmp_path):
@@ -263,6 +303,7 @@ def test_prepare_and_dry_run_measure_nothing(tmp_path):
     site = Site(tmp_path, gpus(1))
     done = site.run("--dry-run", "--set", "seed=7", launcher=on_nodes(2))
     assert "n1: rank 1 measures GPU-0" in done.stdout and "seed: 7" in done.stdout
+    assert "found 1 of 2" in site.run("--dry-run", "--expect-gpus", 2, status=3).stdout
     assert not site.out.exists()
     site.run("--prepare", launcher=on_nodes(2))
     assert not site.log(at="open")

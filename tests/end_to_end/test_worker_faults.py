@@ -35,6 +35,23 @@ def test_one_of_eight_gpus_blocks_for_ever(tmp_path):
     assert "GPU-5" in done.stdout
 
 
+@pytest.mark.parametrize("cue", ["hang", "crash", "broken"])
+def test_gpu_that_spoils_the_listing_of_all_costs_only_itself(tmp_path, cue):
+    site = Site(tmp_path, gpus(8) + f"at=describe ordinal=5 do={cue}")
+    done = site.run(*SHORT, env={"CUDA_VISIBLE_DEVICES": "0,1,2,3,4,5,6"}, status=3)
+    assert site.states() == {f"GPU-{i}": "ready" for i in (0, 1, 2, 3, 4, 6)}
+    assert site.statuses() == {"ok": 6 * ROWS}
+    assert "all GPUs answer but CUDA_VISIBLE_DEVICES=5;" in words_of(done)
+    site.shakedown("check", site.out, status=3)
+
+
+def test_listing_that_fails_only_for_all_gpus_together_costs_none(tmp_path):
+    site = Site(tmp_path, gpus(2) + "at=describe do=broken once=yes")
+    done = site.run(env={"CUDA_VISIBLE_DEVICES": "0,1"})
+    assert site.statuses() == {"ok": 2 * ROWS}
+    assert "asked together: scripted broken" in words_of(done)
+
+
 def test_worker_that_survives_sigkill_is_left_behind(tmp_path):
     site = Site(tmp_path, gpus(1) + "at=point do=hang once=yes", WATCHED)
     ptrace = ctypes.CDLL(None).ptrace

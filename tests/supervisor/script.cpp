@@ -59,7 +59,7 @@ Params Script::reach(const std::string& moment) {
                        getpid(), getppid(), own_cpus(), join_params(place));
     for (std::size_t i = 0; i < lines_.size(); ++i) {
         Params line = lines_[i];
-        if (line["at"] != moment || !applies(line)) continue;
+        if (line["at"] != moment || !applies(line) || !is_visible(line)) continue;
         // Making a folder succeeds for one process only.
         if (!line.contains("once") ||
             std::filesystem::create_directory(fmt::format("{}.{}", path_, i)))

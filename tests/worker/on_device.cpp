@@ -53,7 +53,13 @@ std::unique_ptr<Backend> backend_named(const std::string& name) {
 void OnDevice::SetUp() {
     const auto backend = backend_named(GetParam());
     if (!backend) GTEST_SKIP() << "built without " << GetParam();
-    const std::vector<DeviceRecord> found = backend->devices("test");
+    std::vector<DeviceRecord> found;
+    try {
+        found = backend->devices("test");
+    } catch (const kernels::DeviceError& error) {
+        if (error.state != DeviceState::not_compiled) throw;
+        GTEST_SKIP() << error.what();
+    }
     if (found.empty()) GTEST_SKIP() << "no " << GetParam() << " device here";
     device =
         backend->open("test", std::ranges::min(found, {}, &DeviceRecord::type).id);  // a GPU first

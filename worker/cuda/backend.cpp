@@ -14,7 +14,9 @@ namespace shakedown::worker::cuda {
 namespace {
 
 int count_devices() {
-    if (driver_version() == 0) return 0;
+    if (driver_version() == 0)
+        throw kernels::DeviceError("NVIDIA's driver is not installed (no libcuda.so.1)",
+                                   DeviceState::not_compiled);
     int count = 0;
     const cudaError_t code = cudaGetDeviceCount(&count);
     if (code == cudaErrorNoDevice) return 0;

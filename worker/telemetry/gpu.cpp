@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "model/clock.hpp"
 #include "model/text.hpp"
-#include "worker/telemetry/clocks.hpp"
 
 namespace shakedown::telemetry {
 namespace {
@@ -89,7 +89,7 @@ bool same_uuid(std::string_view a, std::string_view b) {
 Reading read_sensors(const Gpu& gpu) {
     const nvml::Library& nvml = gpu.nvml;
     return {
-        .time = seconds_on<std::chrono::system_clock>(),
+        .time = wall_time(),
         .sm_clock_mhz = figure_of(nvml.clock_mhz.ask(gpu.board, nvml::Clock::sm)),
         .memory_clock_mhz = figure_of(nvml.clock_mhz.ask(gpu.board, nvml::Clock::memory)),
         .temperature_c = figure_of(nvml.temperature_c.ask(gpu.board, nvml::Sensor::die)),

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "worker/telemetry/clocks.hpp"
+#include "model/clock.hpp"
 #include "worker/telemetry/gpu.hpp"
 #include "worker/telemetry/inventory.hpp"
 #include "worker/telemetry/watch.hpp"
@@ -79,7 +79,7 @@ private:
         }
         for (Event& event : events) {
             event.device = id_;
-            event.time = seconds_on<std::chrono::system_clock>();
+            event.time = wall_time();
         }
         return events;
     }

@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "worker/telemetry/clocks.hpp"
+#include "model/clock.hpp"
 
 namespace shakedown::telemetry {
 namespace {
@@ -16,7 +16,9 @@ constexpr double reuse_within_s = 0.02;
 /// Listing processes is the dearest of the calls.
 constexpr unsigned samples_per_process_count = 5;
 
-constexpr auto steady_seconds = seconds_on<std::chrono::steady_clock>;
+double steady_seconds() {
+    return seconds_since(std::chrono::steady_clock::time_point());
+}
 
 }  // namespace
 

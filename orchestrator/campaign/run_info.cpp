@@ -1,0 +1,137 @@
+#include "orchestrator/campaign/run_info.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/clock.hpp"
+#include "model/text.hpp"
+#include "model/version.hpp"
+#include "orchestrator/cluster/world.hpp"
+#include "orchestrator/config/yaml.hpp"
+#include "orchestrator/store/report_file.hpp"
+#include "orchestrator/store/run_folder.hpp"
+#include "orchestrator/supervisor/programs.hpp"
+#include "orchestrator/terminal/text.hpp"
+
+namespace shakedown::campaign {
+namespace {
+
+Facts given_options(const RunOptions& options) {
+    Facts given{{option::backend, options.backend},
+                {option::device_type, options.device_type},
+                {option::worker, options.worker},
+                {option::idle_only, options.idle_only ? "yes" : ""}};
+    if (options.expect_gpus) given[option::expect_gpus] = std::to_string(*options.expect_gpus);
+    std::erase_if(given, [](const auto& entry) { return entry.second.empty(); });
+    return given;
+}
+
+std::string default_device_type() {
+    const std::string word = lower_case(trim(environment("SHAKEDOWN_DEVICE_TYPE")));
+    if (word.empty() || from_name<DeviceChoice>(word)) return word.empty() ? "auto" : word;
+    throw InputError(fmt::format("SHAKEDOWN_DEVICE_TYPE is `{}`; it takes gpu, cpu or auto", word));
+}
+
+std::string backend_of_worker(std::string_view name) {
+    std::vector<std::string> names;
+    for (const auto& worker : supervisor::find_programs(supervisor::program_folders()).workers) {
+        if (worker.name == name) return worker.backend;
+        names.push_back(worker.name);
+    }
+    throw InputError(
+        fmt::format("--worker: no shakedown-worker-{} is beside shakedown or on "
+                    "SHAKEDOWN_WORKER_PATH; found {}",
+                    name, names.empty() ? "none" : terminal::in_words(names)));
+}
+
+/// Narrows the suite's back ends to what the options ask for.
+void choose_backends(RunInfo& run) {
+    std::string backend(fact(run.options, option::backend));
+    const bool wants_all = backend == "all";
+    bool is_named = !wants_all && run.options.contains(option::backend);
+    if (const auto worker = run.options.find(option::worker); worker != run.options.end()) {
+        const std::string own = backend_of_worker(worker->second);
+        if (is_named && backend != own)
+            throw InputError(
+                fmt::format("--worker {} does not serve --backend {}", worker->second, backend));
+        backend = own;
+        is_named = !wants_all;
+    }
+    if (wants_all) {
+        run.suite.backends = {"cuda", "opencl"};
+        run.suite.every_backend = true;
+    }
+    if (is_named) run.suite.backends = {backend};
+    if (device_choice(run) != DeviceChoice::cpu) return;
+    if (is_named && backend != "opencl")
+        throw InputError(fmt::format("{} has no CPU devices; only opencl has", backend));
+    run.suite.backends = {"opencl"};
+}
+
+std::string flag_of(std::string option) {
+    std::ranges::replace(option, '_', '-');
+    return option;
+}
+
+std::string first_difference(const Suite& earlier, const Suite& asked) {
+    const std::string earlier_yaml = config::to_yaml(earlier) + "nothing more";
+    const std::string asked_yaml = config::to_yaml(asked) + "nothing more";
+    const auto had = split(earlier_yaml, '\n');
+    const auto has = split(asked_yaml, '\n');
+    const auto [old_line, new_line] =
+        std::mismatch(had.begin(), had.end() - 1, has.begin(), has.end() - 1);
+    return fmt::format("its suite has `{}` where this one has `{}`", trim(*old_line),
+                       trim(*new_line));
+}
+
+}  // namespace
+
+RunInfo new_run(const RunOptions& options, config::Catalog catalog) {
+    RunInfo run{.started = wall_time(), .options = given_options(options)};
+    run.id = store::new_run_id(run.started);
+    run.suite = config::load_suite(options.suite.empty() ? "full" : options.suite,
+                                   options.overrides, catalog);
+    if (options.device_type.empty()) run.options[option::device_type] = default_device_type();
+    choose_backends(run);
+    run.software = {{"shakedown", std::string(version())},
+                    {"hdf5", store::hdf5_version()},
+                    {"mpi", cluster::mpi_version()},
+                    {"compiler", __VERSION__}};
+    return run;
+}
+
+RunInfo resumed_run(const RunInfo& earlier, const RunOptions& options, config::Catalog catalog) {
+    const auto refuse = [&](const std::string& why) {
+        throw InputError(fmt::format("cannot resume {}: {}", options.folder, why));
+    };
+    if (earlier.origin != Origin::measured)
+        refuse(fmt::format("it was {}", name_of(earlier.origin)));
+
+    RunInfo run = earlier;
+    for (const auto& [name, value] : given_options(options)) {
+        if (name != option::worker && value != fact(earlier.options, name))
+            refuse(fmt::format("it was started with another --{}", flag_of(name)));
+        run.options[name] = value;
+    }
+    // Resolved anew, since this release's benchmarks may have parameters that the run's had not.
+    const auto stored_suite = [&](const config::Overrides& overrides) {
+        return config::resolve_suite(
+            config::parse_yaml(config::to_yaml(earlier.suite), options.folder + "/run.json"),
+            overrides, catalog);
+    };
+    run.suite = options.suite.empty()
+                    ? stored_suite(options.overrides)
+                    : config::load_suite(options.suite, options.overrides, catalog);
+    choose_backends(run);
+    if (!options.worker.empty()) run.suite.backends = earlier.suite.backends;
+
+    Suite started_with = stored_suite({});
+    started_with.timeout_s = run.suite.timeout_s;
+    if (run.suite != started_with)
+        refuse(fmt::format("{}; give no suite, --set or --only to go on with the run's own",
+                           first_difference(started_with, run.suite)));
+    return run;
+}
+
+}  // namespace shakedown::campaign
