@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Bash completion for shakedown. It reads commands, options and choices from --help, so that it is
-# true to whichever version is run. Anything else completes as a file name.
+# Bash completion for shakedown. It reads commands, options and choices from the program, so that it
+# is true to whichever version is run. Anything else completes as a file name.
 
 _shakedown() {
     local program=${1/#\~/$HOME} current=$2 previous=$3 command=${COMP_WORDS[1]} help words
@@ -14,6 +14,8 @@ _shakedown() {
         words=$(sed -nE 's/^ {2,10}(-[a-z], *)?(--[a-z-]+).*/\2/p' <<<"$help")
     elif [[ -z $command ]]; then
         words=$(sed -nE '/^subcommands:/I,/^$/s/^  ([a-z]+).*/\1/p' <<<"$help")
+    elif [[ $previous == --only ]]; then
+        words=$("$program" list | grep -E '^[a-z]')
     elif [[ $previous == --* ]]; then
         words=$(sed -nE "s/^ +(-[a-z], *)?${previous//[^a-z-]/} [^ ]*\{([^}]*)\}.*/\2/p" <<<"$help")
     elif [[ $previous == run ]]; then

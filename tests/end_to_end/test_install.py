@@ -57,6 +57,7 @@ def test_completion_offers_commands_suites_and_choices():
     assert complete("--v") == {"--version"}
     assert complete("run", "") == {"quick", "full", "soak"}
     assert complete("run", "--device-type", "") == {"gpu", "cpu", "auto"}
+    assert complete("run", "--only", "mem") == {"memory.bandwidth", "memory.errors"}
     assert complete("export", "--format", "=", "p") == {"prometheus"}
     assert complete("show", "res") == set()
 
