@@ -60,6 +60,21 @@ TEST_F(Export, GivesBackWhatAnotherToolsTableSaid) {
         testing::HasSubstr("\n'=A1,'@d,\"K20, \"\"X\"\"\",,hpl,time,,,lower,ok,,-1.5,,,,,,2,r,"));
 }
 
+// Never change this table: it stands for those that users keep, and for the scripts that read them.
+TEST_F(Export, KeepsTheColumnsOfTheFirstRelease) {
+    const std::string header =
+        "node,device,model,backend,benchmark,metric,params,unit,better,status,reason,value,n,mean,"
+        "stddev,min,p99,max,run_id,timer,method,mode,p999,precision,task,details,headline,judged,"
+        "side,tolerance,sample_order,device_type,mig_profile,driver,host_cpu,run_started";
+    const std::string row =
+        "n,d,K20,cuda,a,a.b,x=1,us,higher,ok,why,1,2,3,4,5,6,7,r,events,m/1,isolated,8,9,a.c,y=2,"
+        "yes,no,host,0.03,series,cpu,1g.5gb,470,Xeon,10";
+    save_import(import_table(header + '\n' + row, {}), folder / "run");
+    const std::string table = exported({"run"});
+    EXPECT_THAT(table, testing::StartsWith(header));
+    EXPECT_THAT(table, testing::HasSubstr('\n' + row));
+}
+
 TEST_F(Export, WritesAReportThatIsGivenTwiceOnce) {
     generate("run", 0, {});
     EXPECT_TRUE(exported({"run", "run/nodes/gpu02.h5"}) == exported({"run"}));

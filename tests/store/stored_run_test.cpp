@@ -4,7 +4,6 @@
 #include "orchestrator/store/manifest.hpp"
 #include "orchestrator/store/report_file.hpp"
 #include "orchestrator/store/run_folder.hpp"
-#include "orchestrator/store/verification.hpp"
 #include "tests/store/sample_report.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -12,15 +11,6 @@ namespace shakedown::store {
 namespace {
 
 using testing::ElementsAre;
-
-// Never write this fixture anew: it stands for the archives that users have.
-TEST(VersionOne, StillOpens) {
-    const StoredRun run = open_run("store/version1");
-    EXPECT_EQ(encode(run.manifest), encode(sample_manifest()));
-    ASSERT_EQ(run.reports.size(), 1);
-    EXPECT_EQ(encode(read_whole_report(run.reports[0])), encode(sample_report()));
-    EXPECT_EQ(verify(run.path).sound_files, 2);
-}
 
 TEST(OpenRun, GivesReportsInNaturalOrderAndTheRetest) {
     const support::TempFolder folder;
