@@ -101,18 +101,31 @@ void update_facts(Facts& facts, const Facts& later) {
         if (value != unavailable || !facts.contains(name)) facts[name] = value;
 }
 
-/// An earlier `after` cannot vouch for the time since. It stays only as evidence of errors.
+bool has_risen(const Counter& counter) {
+    return counter.before && counter.after > counter.before;
+}
+
+/// From the first `before` to the last `after`, unless that would hide errors: a reboot between a
+/// run and its resume starts most counters anew.
+Counter spanning(const Counter& earlier, const Counter& later) {
+    Counter both{.name = earlier.name,
+                 .before = earlier.before ? earlier.before : later.before,
+                 .after = later.after ? later.after : earlier.after};
+    if (has_risen(both)) return both;
+    if (has_risen(earlier)) return earlier;
+    return has_risen(later) ? later : both;
+}
+
 void update_counters(std::vector<Counter>& counters, const std::vector<Counter>& later) {
+    // An earlier `after` cannot vouch for the time since. It stays only as evidence of errors.
     for (Counter& known : counters)
         if (known.after <= known.before.value_or(0)) known.after.reset();
     for (const Counter& reading : later) {
         const auto known = std::ranges::find(counters, reading.name, &Counter::name);
-        if (known == counters.end()) {
+        if (known == counters.end())
             counters.push_back(reading);
-            continue;
-        }
-        if (!known->before) known->before = reading.before;
-        if (reading.after) known->after = reading.after;
+        else
+            *known = spanning(*known, reading);
     }
 }
 

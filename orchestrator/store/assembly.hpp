@@ -12,8 +12,8 @@ namespace shakedown::store {
 /// - A Result replaces the one at its point (device, backend, metric, params), but never a wrong
 ///   answer. When a task that was Planned anew is done, the unfinished row that stood for all of
 ///   it goes.
-/// - A DeviceRecord updates the device. A wrong answer stays, and so do each counter's first
-///   `before` and the facts that the new record lacks.
+/// - A DeviceRecord updates the device. A wrong answer stays, and so do a counter's rise and the
+///   facts that the new record lacks.
 /// - A Measurement replaces the one of the same task that started at the same time, or is added.
 /// - Events are added. A `gap` in `earlier` goes when its device is recorded again, or, if it
 ///   concerns the node, when HostFacts are.

@@ -101,6 +101,20 @@ TEST(Assemble, AnEarlierAfterStaysOnlyIfItShowsErrors) {
     }
 }
 
+TEST(Assemble, ARebootBeforeAResumeHidesNoErrors) {
+    const auto merged = [](const Counter& first, const Counter& resumed) {
+        const Counter unread{resumed.name, resumed.before};
+        const NodeReport report =
+            assemble({}, {DeviceRecord{.counters = {first}}, DeviceRecord{.counters = {unread}},
+                          DeviceRecord{.counters = {resumed}}});
+        const Counter& kept = report.devices.at(0).counters.at(0);
+        return std::pair(kept.before.value(), kept.after.value());
+    };
+    EXPECT_THAT(merged({"ecc", 0, 2}, {"ecc", 0, 0}), testing::Pair(0, 2));
+    EXPECT_THAT(merged({"ecc", 5, 5}, {"ecc", 0, 2}), testing::Pair(0, 2));
+    EXPECT_THAT(merged({"ecc", 5, 5}, {"ecc", 0, 0}), testing::Pair(5, 0));
+}
+
 TEST(Assemble, AnEarlierGapClosesWhenItsSubjectIsSeenAgain) {
     const NodeReport first =
         assemble({}, {Event{"", 1, EventKind::gap}, Event{"a", 2, EventKind::gap},
