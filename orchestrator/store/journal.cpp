@@ -11,7 +11,6 @@
 #include "model/codec.hpp"
 #include "orchestrator/store/errors.hpp"
 #include "orchestrator/store/files.hpp"
-#include "orchestrator/store/posix.hpp"
 
 namespace shakedown::store {
 namespace {
@@ -57,58 +56,32 @@ JournalHeader header_of(const fs::path& file) {
 
 }  // namespace
 
-struct JournalWriter::File {
-    fs::path path;
-    Descriptor descriptor;
-    std::string header;
-    off_t size = 0;
-
-    void append(std::string_view bytes) {
-        try {
-            descriptor.write(bytes, path);
-        } catch (const std::runtime_error&) {
-            // Half a record would hide all that follow it.
-            if (::ftruncate(descriptor.get(), size) != 0) descriptor = Descriptor(-1);
-            throw;
-        }
-        size += static_cast<off_t>(bytes.size());
-    }
-
-    /// `collect` takes a live rank for a dead one, and removes its journal once that is in a
-    /// report. The rank's plan is needed again, so the file comes back whole.
-    void restore() {
-        std::string bytes(size, '\0');
-        if (::pread(descriptor.get(), bytes.data(), bytes.size(), 0) != size)
-            bytes = header;  // a network file system keeps nothing of a removed file
-        descriptor = create_journal(path);
-        size = 0;
-        append(bytes);
-    }
-};
-
-JournalWriter::JournalWriter(const fs::path& folder, const JournalHeader& header) {
-    const fs::path file = folder / new_journal_name(header);
-    file_ = std::make_unique<File>(File{file, create_journal(file), frame(encode(header))});
-    file_->append(file_->header);
-    sync_folder_of(file);
-}
-
-JournalWriter::JournalWriter(JournalWriter&&) noexcept = default;
-JournalWriter& JournalWriter::operator=(JournalWriter&&) noexcept = default;
-JournalWriter::~JournalWriter() = default;
-
-const fs::path& JournalWriter::path() const {
-    return file_->path;
+JournalWriter::JournalWriter(const fs::path& folder, const JournalHeader& header)
+    : path_(folder / new_journal_name(header)), descriptor_(create_journal(path_)) {
+    append_frame(encode(header));
+    sync_folder_of(path_);
 }
 
 void JournalWriter::append(const Record& record) {
-    if (!is_present(file_->path)) file_->restore();
-    file_->append(frame(encode(record)));
+    append_frame(encode(record));
 }
 
-void JournalWriter::sync() {
-    if (!is_present(file_->path)) file_->restore();
-    file_->descriptor.sync(file_->path);
+void JournalWriter::sync() const {
+    // A network file system refuses to flush a file that `collect` has removed.
+    if (is_present(path_)) descriptor_.sync(path_);
+}
+
+void JournalWriter::append_frame(std::string_view payload) {
+    const std::string bytes = frame(payload);
+    try {
+        descriptor_.write(bytes, path_);
+    } catch (const std::runtime_error&) {
+        // Half a record would hide all that follow it.
+        if (::ftruncate(descriptor_.get(), static_cast<off_t>(size_)) != 0)
+            descriptor_ = Descriptor(-1);
+        throw;
+    }
+    size_ += bytes.size();
 }
 
 std::vector<JournalFile> find_journals(const fs::path& folder) {

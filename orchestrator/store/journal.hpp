@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
+#include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/record.hpp"
 
 namespace shakedown::store {
@@ -24,21 +25,21 @@ class JournalWriter {
 public:
     /// Makes the folder if need be, and a file in it that no other rank or attempt shares.
     JournalWriter(const std::filesystem::path& folder, const JournalHeader& header);
-    JournalWriter(JournalWriter&&) noexcept;
-    JournalWriter& operator=(JournalWriter&&) noexcept;
-    ~JournalWriter();
 
-    const std::filesystem::path& path() const;
+    const std::filesystem::path& path() const { return path_; }
 
     /// From here on the record outlives this process. A failed append leaves no part of it behind.
     void append(const Record& record);
 
     /// From here on the records outlive this host. It takes milliseconds: once a task is enough.
-    void sync();
+    void sync() const;
 
 private:
-    struct File;
-    std::unique_ptr<File> file_;
+    void append_frame(std::string_view payload);
+
+    std::filesystem::path path_;
+    Descriptor descriptor_;
+    std::size_t size_ = 0;  // of the whole frames written
 };
 
 struct JournalFile {

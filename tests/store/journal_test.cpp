@@ -70,11 +70,12 @@ TEST_F(Journal, AFailedAppendLeavesNoPartBehind) {
     EXPECT_EQ(read_journal(writer.path()).records.size(), records.size() + 1);
 }
 
-TEST_F(Journal, ComesBackWholeIfRemovedUnderALiveRank) {
+TEST_F(Journal, TheLastToGoTakesItsFolderWithIt) {
+    const JournalWriter other(folder / "journal", {"run", "node02", 0});
     remove_journal(writer.path());
+    EXPECT_EQ(find_journals(folder / "journal").size(), 1);
+    remove_journal(other.path());
     EXPECT_FALSE(std::filesystem::exists(folder / "journal"));
-    writer.append(records[0]);
-    EXPECT_EQ(read_journal(writer.path()).records.size(), records.size() + 1);
 }
 
 TEST_F(Journal, AreFoundByNodeAndThenOldestFirst) {
