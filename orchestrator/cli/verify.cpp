@@ -7,25 +7,38 @@
 namespace shakedown::cli {
 namespace {
 
+ExitStatus verify_and_print(const std::string& run) {
+    const store::Verification found = store::verify(run);
+    for (const auto* lines : {&found.damage, &found.unsealed, &found.notes})
+        for (const std::string& line : *lines) std::cout << line << '\n';
+    if (!found.damage.empty()) return ExitStatus::failed;
+    if (!found.unsealed.empty()) return ExitStatus::incomplete;
+    std::cout << run << ": intact (" << terminal::counted(found.sound_files, "file") << ")\n";
+    return ExitStatus::done;
+}
+
 class VerifyCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
-        arguments.add("RUN", run_, "A run folder or a single report", Need::required);
-        arguments.add_examples("  shakedown verify archive/1234\n");
+        arguments.add("RUN", runs_, "Run folders or single reports", Need::required);
+        arguments.add_examples("  shakedown verify archive/*\n");
     }
 
     ExitStatus run() override {
-        const store::Verification found = store::verify(run_);
-        for (const auto* lines : {&found.damage, &found.unsealed})
-            for (const std::string& line : *lines) std::cout << line << '\n';
-        if (!found.damage.empty()) return ExitStatus::failed;
-        if (!found.unsealed.empty()) return ExitStatus::incomplete;
-        std::cout << run_ << ": intact (" << terminal::counted(found.sound_files, "file") << ")\n";
-        return ExitStatus::done;
+        ExitStatus status = ExitStatus::done;
+        for (const std::string& run : runs_) {
+            try {
+                status = worse(status, verify_and_print(run));
+            } catch (const InputError& error) {
+                std::cerr << "shakedown: " << error.what() << '\n';
+                status = ExitStatus::bad_input;
+            }
+        }
+        return status;
     }
 
 private:
-    std::string run_;
+    std::vector<std::string> runs_;
 };
 
 }  // namespace

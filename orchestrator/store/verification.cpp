@@ -58,6 +58,10 @@ void verify_folder(const fs::path& run, Verification& found) {
     } else {
         found.damage.push_back(list_file.string() + ": missing");
     }
+    if (!names_in(run / layout::journal_folder).empty())
+        found.notes.push_back(run.string() +
+                              ": has journals, which no checksum covers; `collect` puts them into "
+                              "the reports");
     const fs::path retest = run / layout::retest_folder;
     if (is_or_was_run(retest)) verify_folder(retest, found);
 }

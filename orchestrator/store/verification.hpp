@@ -12,6 +12,7 @@ struct Verification {
     std::size_t sound_files = 0;
     std::vector<std::string> damage;
     std::vector<std::string> unsealed;  // as written, by a run that ended before it could seal them
+    std::vector<std::string> notes;     // what no checksum covers
 };
 
 /// Holds a run folder and its retest against their SHA256SUMS. A single report is held against its

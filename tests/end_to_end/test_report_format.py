@@ -85,6 +85,16 @@ def test_verify_names_each_damaged_file(copy):
     ]
 
 
+def test_verify_goes_through_a_whole_archive(fleet, copy):
+    (copy / "journal").mkdir()
+    (copy / "journal/gpu01.journal").touch()
+    assert f"{copy}: has journals" in shakedown("verify", copy, fleet).stdout
+    (copy / "nodes/gpu02.h5").unlink()
+    assert f"{fleet}: intact" in shakedown("verify", copy, fleet, status=1).stdout
+    done = shakedown("verify", copy / "nodes", copy, status=2)
+    assert "not a run folder" in done.stderr and "gpu02.h5: missing" in done.stdout
+
+
 def test_a_report_is_read_while_another_program_has_it_locked(copy):
     file = copy / "nodes/gpu01.h5"
     command = ["flock", "--exclusive", file, BIN / "shakedown", "export", file]
