@@ -14,6 +14,9 @@ std::string_view trim(std::string_view text);
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// `from` must not be empty.
+std::string replace_each(std::string_view text, std::string_view from, std::string_view to);
+
 /// The variable's value; empty where it is not set.
 std::string environment(const char* name);
 

@@ -31,15 +31,6 @@ std::string to_utf8(std::string bytes, const std::string& name) {
     return std::move(conversion->text);
 }
 
-std::string replace_each(std::string_view text, std::string_view from, std::string_view to) {
-    std::string replaced;
-    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-        replaced.append(text.substr(0, at)).append(to);
-        text.remove_prefix(at + from.size());
-    }
-    return replaced.append(text);
-}
-
 bool is_control(char letter) {
     return static_cast<unsigned char>(letter) < ' ' && letter != '\t';
 }

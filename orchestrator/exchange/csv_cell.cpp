@@ -27,9 +27,7 @@ std::string text_cell(std::string_view text) {
     // A spreadsheet may split at any usual separator, and so find a formula in the middle.
     if (cell.find_first_of(",;\t\"\r\n") == std::string::npos && trim_blanks(cell) == cell)
         return cell;
-    std::string quoted = "\"";
-    for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
-    return quoted + '"';
+    return '"' + replace_each(cell, "\"", "\"\"") + '"';
 }
 
 std::string number_cell(double number) {

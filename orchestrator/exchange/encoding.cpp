@@ -117,11 +117,7 @@ std::string_view trim_blanks(std::string_view text) {
 }
 
 std::string with_plain_spaces(std::string_view text) {
-    std::string plain(text);
-    for (const std::string_view space : {"\u00A0"sv, "\u202F"sv})
-        for (auto at = plain.find(space); at != std::string::npos; at = plain.find(space, at))
-            plain.replace(at, space.size(), " ");
-    return plain;
+    return replace_each(replace_each(text, "\u00A0", " "), "\u202F", " ");
 }
 
 std::string quoted_briefly(std::string_view text) {
