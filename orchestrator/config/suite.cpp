@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "model/conversion.hpp"
 #include "model/embedded_file.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
@@ -23,6 +24,15 @@ constexpr double day_s = 86'400;
 
 std::string stem_of(std::string_view file) {
     return std::filesystem::path(file).stem().string();
+}
+
+/// run.json holds only UTF-8, and a resume must find there the very name that it reads again.
+std::string name_in_utf8(const std::string& name) {
+    for (const char* encoding : {"UTF-8", "ISO-8859-1"})
+        if (const auto converted = convert_to_utf8(name, encoding);
+            converted && converted->is_whole)
+            return converted->text;
+    throw InputError(fmt::format("the suite's name `{}` is not UTF-8", excerpt(name)));
 }
 
 Node read_source(const std::string& source) {
@@ -134,10 +144,10 @@ Suite resolve_suite(Node root, const Overrides& overrides, Catalog catalog) {
     if (benchmarks.entries().empty()) benchmarks.refuse("the suite has no benchmarks");
     benchmarks.allow_keys(names_in(catalog));
 
-    Suite suite{.name = stem_of(root.file),
+    const Node* name = root.find("name");
+    Suite suite{.name = name_in_utf8(name != nullptr ? name->text() : stem_of(root.file)),
                 .backends = read_backends(root.find("backends")),
                 .technique = read_technique(root)};
-    if (const Node* node = root.find("name")) suite.name = node->text();
     if (const Node* node = root.find("mode")) suite.mode = node->named<Mode>();
     if (const Node* node = root.find("every_backend")) suite.every_backend = node->flag();
     if (const Node* node = root.find("timeout"))

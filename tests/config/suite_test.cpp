@@ -50,6 +50,13 @@ std::vector<std::string> task_names(const Suite& suite) {
     return names;
 }
 
+TEST(Suite, ItsNameIsUtf8HoweverItWasSaved) {
+    EXPECT_EQ(suite_of("name: Jülich").name, "Jülich");
+    EXPECT_EQ(suite_of("name: J\xfclich").name, "Jülich");
+    EXPECT_EQ(resolve_suite(parse_yaml("seed: 1", "J\xfclich.yaml"), {}, small_catalog()).name,
+              "Jülich");
+}
+
 TEST(Suite, WhatIsLeftOutTakesItsDefault) {
     const Suite suite = suite_of("seed: 1");
     EXPECT_EQ(suite.name, "s");
