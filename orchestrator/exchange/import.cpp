@@ -32,6 +32,7 @@ struct Remark {
 };
 
 struct Remarks {
+    Remark like_a_comment;
     Remark no_value;
     Remark summary_dropped;
 };
@@ -42,11 +43,15 @@ bool has_own_statistics(const Summary& summary) {
     return summary.n > 0 || std::ranges::any_of(figures, has_value);
 }
 
-/// Among the rows of one result, a wrong answer outweighs all, and any failure the figures.
-int weight_of(Status status) {
-    if (status == Status::unsupported) return 0;
-    if (status == Status::ok) return 1;
-    return status == Status::wrong_answer ? 3 : 2;
+/// Which of one result's rows speaks for it: a wrong answer outweighs all, and any failure the
+/// figures.
+int weight_of(const Result& row) {
+    switch (row.status) {
+        case Status::unsupported: return 0;
+        case Status::ok: return row.samples.empty() ? 1 : 2;
+        case Status::wrong_answer: return 4;
+        default: return 3;
+    }
 }
 
 void require_agreement(std::string_view column, std::string_view here, std::size_t line,
@@ -61,6 +66,7 @@ void require_agreement(std::string_view column, std::string_view here, std::size
 class ReportBuilder {
 public:
     void add(ImportRow row, Remarks& remarks) {
+        if (row.looks_like_comment) remarks.like_a_comment.count(row.line);
         report_.host.merge(row.host);
         add_device(std::move(row.device), row.line);
         // A row without a figure often says little of its metric.
@@ -118,8 +124,7 @@ private:
             if (row.summary.n > 1 || result.summary.n > 1) remarks.summary_dropped.count(line);
             result.samples.push_back(row.value());
         }
-        const int outweighs = weight_of(row.status) - weight_of(result.status);
-        if (outweighs > 0 || (outweighs == 0 && result.samples.empty() && !row.samples.empty())) {
+        if (weight_of(row) > weight_of(result)) {
             result = std::move(row);
             place->second.line = line;
         }
@@ -202,6 +207,8 @@ ImportedTable import_table(std::string bytes, const ImportOptions& options) {
         for (auto& [node, builder] : run.nodes) reports.push_back(builder.finish(run.info, node));
     }
     if (decoded.guessed) table.notes.emplace_back("not UTF-8, so it was read as Windows-1252");
+    remarks.like_a_comment.tell("starts with #, but has every column, so it was read as a row",
+                                table.notes);
     remarks.no_value.tell("no value; a result with none in any row is missing", table.notes);
     remarks.summary_dropped.tell(
         "repeats an earlier row's result, so its statistics are those of the rows' values",

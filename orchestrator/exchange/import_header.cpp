@@ -81,18 +81,34 @@ std::optional<TableHeader> as_header(std::string_view text, char separator, std:
     return header;
 }
 
-/// The row that names the most of our columns.
+/// The row that names the most of our columns. If none names any, the first of the widest.
 std::optional<TableHeader> best_header(std::string_view text, const Assignments& sought) {
+    const auto merit = [](const TableHeader& row) {
+        return std::pair(row.places.size(), row.places.empty() ? row.names.size() : 0);
+    };
     std::optional<TableHeader> best;
     for (std::size_t line = 1; line <= most_title_lines && !text.empty(); ++line) {
         for (const char separator : {',', ';', '\t', '|'}) {
             std::optional<TableHeader> header = as_header(text, separator, line, sought);
-            if (header && header->places.size() > (best ? best->places.size() : 0))
-                best = std::move(header);
+            if (!header || (header->places.empty() && header->names.size() < 2)) continue;
+            if (!best || merit(*header) > merit(*best)) best = std::move(header);
         }
         text = after_first_line(text);
     }
     return best;
+}
+
+std::string quoted_names(const TableHeader& header) {
+    std::string names;
+    for (const std::string& name : header.names)
+        names.append(names.empty() ? "" : ", ").append(name);
+    return quoted_briefly(names);
+}
+
+bool looks_like_json(std::string_view text) {
+    text = trim(text);
+    if (text.starts_with('[')) text = trim(text.substr(1));
+    return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
 }
 
 void require_columns(const TableHeader& header, const Assignments& maps) {
@@ -100,8 +116,8 @@ void require_columns(const TableHeader& header, const Assignments& maps) {
     for (const auto& [column, name] : maps)
         if (!header.places.contains(column))
             throw LineError(line,
-                            fmt::format("the header has no column {}, which --map names for {}",
-                                        quoted_briefly(name), column));
+                            fmt::format("the header {} has no column {}, which --map names for {}",
+                                        quoted_names(header), quoted_briefly(name), column));
     for (const auto& [column, place] : header.places)
         if (std::ranges::count(header.names, header.names[place]) > 1)
             throw LineError(line, "two columns are named " + quoted_briefly(header.names[place]));
@@ -111,9 +127,10 @@ void require_columns(const TableHeader& header, const Assignments& maps) {
         if (!header.places.contains(column) && !header.constants.contains(column))
             lacking.append(lacking.empty() ? "" : ", ").append(column);
     if (!lacking.empty())
-        throw LineError(line, fmt::format("the header lacks {0}; name a column with --map "
-                                          "{1}=COLUMN, or give a constant with --set {1}=TEXT",
-                                          lacking, lacking.substr(0, lacking.find(','))));
+        throw LineError(
+            line, fmt::format("the header {0} lacks {1}; name a column with --map "
+                              "{2}=COLUMN, or give a constant with --set {2}=TEXT",
+                              quoted_names(header), lacking, lacking.substr(0, lacking.find(','))));
 }
 
 }  // namespace
@@ -125,6 +142,9 @@ TableHeader find_header(std::string_view text, const ImportOptions& options) {
     if (trim_blanks(text).empty()) throw InputError("the file is empty");
 
     std::optional<TableHeader> header = best_header(text, sought);
+    if ((!header || header->places.empty()) && looks_like_json(text))
+        throw InputError(
+            "JSON, not a table; `import` reads CSV, as `export --format csv` gives it");
     if (!header)
         throw InputError(fmt::format(
             "no header in the first {} lines; it needs the columns node, device, model, metric, "

@@ -56,7 +56,8 @@ bool RowReader::is_data(const CsvReader& row) const {
     // Either way, a cell may have slipped into another's column.
     if (cells.size() < columns || filled > columns)
         throw LineError(row.line(),
-                        fmt::format("{} cells, where the header has {}{}", cells.size(), columns,
+                        fmt::format("{} cell{}, where the header has {}{}", cells.size(),
+                                    cells.size() == 1 ? "" : "s", columns,
                                     filled > columns ? "; quote a cell that holds the separator"
                                                      : "; is the row cut short?"));
     return filled < columns ||
@@ -159,6 +160,7 @@ Summary RowReader::read_summary() const {
 }
 
 Result RowReader::read_result() const {
+    needed_text("better");
     Result result{.device = needed_text("device"),
                   .backend = lower_case(text("backend")),
                   .task = text(cell("task").empty() ? "benchmark" : "task"),
@@ -174,7 +176,6 @@ Result RowReader::read_result() const {
                   .headline = flag("headline"),
                   .judged = flag("judged"),
                   .details = text("details")};
-    needed_text("better");
     // `benchmark` is the metric's family unless a task says otherwise.
     if (cell("task").empty() && result.task == family_of(result.metric)) result.task.clear();
     if (result.status == Status::ok) result.summary = read_summary();
@@ -199,6 +200,7 @@ std::optional<ImportRow> RowReader::next() {
     } while (!is_data(header_.body));
 
     ImportRow row{.line = header_.body.line(),
+                  .looks_like_comment = header_.body.cells().front().starts_with('#'),
                   .run_id = text("run_id"),
                   .run_started = number("run_started"),
                   .node = needed_text("node"),

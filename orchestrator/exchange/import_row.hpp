@@ -13,6 +13,7 @@ namespace shakedown::exchange {
 /// One row of a table, checked.
 struct ImportRow {
     std::size_t line = 0;
+    bool looks_like_comment = false;
     std::string run_id;
     double run_started = no_value;
     std::string node;

@@ -117,6 +117,12 @@ TEST(Import, AnEmptyValueIsAMissingResult) {
     EXPECT_EQ(first_result(one_result({"0"})).status, Status::ok);
 }
 
+TEST(Import, SaysWhereItTakesWhatMayBeACommentForARow) {
+    const ImportedTable table = import_table(one_result({"1"}) + "#n,d,m,t,lower,2\n# a, b\n", {});
+    EXPECT_EQ(table.runs.at(0).size(), 2);
+    EXPECT_THAT(table.notes, ElementsAre(HasSubstr("line 3: starts with #")));
+}
+
 TEST(Import, NoGoodSampleHidesAFailure) {
     const Result result =
         first_result(one_result({"1,ok", "2,Wrong answer", ",timeout", "3,OK"}, ",status"));
@@ -149,11 +155,15 @@ TEST(Import, NamesTheLineAndTheCause) {
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"", "the file is empty"},
         {header, "no rows"},
-        {"just,some,words\n", "no header"},
+        {"just some words\n", "no header"},
+        {"A title, too\nhost;uuid;perf\nc1;a;2\n",
+         "line 2: the header \"host, uuid, perf\" lacks node,"},
+        {"[\n{\"node\":\"a\",\"value\":1}\n]\n", "JSON, not a table"},
         {"PK\3\4", "save the sheet as CSV"},
         {header + '\0', "line 2: a NUL byte"},
         {"\xff\xfe" + as_utf16(header, false) + 'x', "line 2: not valid UTF-16LE"},
-        {"title\nnode,device,model,metric\n", "line 2: the header lacks better, value"},
+        {"title\nnode,device,model,metric\n",
+         "line 2: the header \"node, device, model, metric\" lacks better, value"},
         {one_result({"1,2"}, ",Value"), "line 1: two columns are named \"value\""},
         {one_result({"1", "9,6"}), "line 3: 7 cells, where the header has 6"},
         {one_result({"9,6"}, ","), "line 2: 7 cells"},
@@ -180,6 +190,8 @@ TEST(Import, RefusesBadOptions) {
     EXPECT_THAT(refusal_of(table, {.maps = {"value"}}), HasSubstr("--map value=perf"));
     EXPECT_THAT(refusal_of(table, {.maps = {"perf=value"}}), HasSubstr("before the ="));
     EXPECT_THAT(refusal_of(table, {.maps = {"unit=u"}}), HasSubstr("no column \"u\""));
+    EXPECT_THAT(refusal_of("host,perf\n", {.maps = {"node=hots"}}),
+                HasSubstr("\"host, perf\" has no column \"hots\""));
     EXPECT_THAT(refusal_of(table, {.constants = {"better=less"}}),
                 HasSubstr("--set better \"less\""));
     EXPECT_THAT(refusal_of(table, {.constants = {"unit=a", "unit=b"}}), HasSubstr("twice"));
