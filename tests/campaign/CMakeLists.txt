@@ -1,5 +1,5 @@
 shakedown_tests(campaign
     SOURCES backlog_test.cpp pace_test.cpp seating_test.cpp soak_test.cpp)
 
-add_executable(gather_benchmark gather_benchmark.cpp)
-target_link_libraries(gather_benchmark PRIVATE shakedown::campaign shakedown::support)
+add_executable(gather-benchmark gather_benchmark.cpp)
+target_link_libraries(gather-benchmark PRIVATE shakedown::campaign shakedown::support)
