@@ -58,6 +58,15 @@ def test_a_busy_gpu_is_not_opened_and_fails_nothing(cluster, tmp_path, busy):
     assert opened(gpus) == gpus.ids - busy
 
 
+def test_a_wrong_answer_in_the_second_measuring_is_named(cluster, tmp_path):
+    point = "at=point device=GPU-gpu01-1 point=0"
+    cues = f"{point} do=slow once=yes", f"{point} do=wrong_answer task=launch.roundtrip"
+    gpus = ScriptedGpus(tmp_path, {"gpu01": 4}, *cues)
+    as_prolog = {"SLURM_SCRIPT_CONTEXT": "prolog_slurmd", "SLURM_JOB_GPUS": "0,1,2,3"}
+    assert "wrong answer" in check(cluster, gpus, 1, **as_prolog)
+    assert len(gpus.log(at="task", task="launch.roundtrip", device="GPU-gpu01-1")) == 2
+
+
 def test_a_hung_gpu_costs_a_bounded_time(cluster, tmp_path):
     gpus = ScriptedGpus(tmp_path, {"gpu01": 2}, "at=open do=hang")
     assert "within 3 s" in check(cluster, gpus, 3, SHAKEDOWN_HEALTH_TIMEOUT=3)
