@@ -21,12 +21,21 @@ find_program() {
     return 1
 }
 
-# count_gpus GRES adds up the GPUs in `gpu:k20:2(IDX:0,2),gpu:1g.5gb:1(IDX:3),nic:1`.
+# count_gpus GRES adds up the GPUs in `gpu:k20:2(IDX:0,2),gpu:1g.5gb:1(IDX:3),nic:1`. Older Slurm
+# gives only the detail, as in `gpu(IDX:0-2)`. It must agree with placement/allocation.cpp.
 count_gpus() {
-    local gres=$1 resource gpus=0
-    while [[ $gres =~ (.*)\(.*\)(.*) ]]; do gres=${BASH_REMATCH[1]}${BASH_REMATCH[2]}; done
-    for resource in ${gres//,/ }; do
-        [[ $resource =~ ^gpu(:.*)?:([0-9]+)$ ]] && gpus=$((gpus + BASH_REMATCH[2]))
+    local rest=$1 gpus=0 resource detail range
+    local first_resource='^,?([^,(]+)(\(([^)]*)\))?(.*)'
+    while [[ $rest =~ $first_resource ]]; do
+        resource=${BASH_REMATCH[1]} detail=${BASH_REMATCH[3]} rest=${BASH_REMATCH[4]}
+        [[ ${resource%%:*} == gpu ]] || continue
+        if [[ $detail =~ ^IDX:([0-9,-]+)$ ]]; then
+            for range in ${BASH_REMATCH[1]//,/ }; do
+                gpus=$((gpus + ${range#*-} - ${range%-*} + 1))
+            done
+        elif [[ $detail =~ ^CNT:([0-9]+)$ || $resource =~ :([0-9]+)$ ]]; then
+            gpus=$((gpus + BASH_REMATCH[1]))
+        fi
     done
     echo "$gpus"
 }

@@ -102,6 +102,7 @@ cancel_silent_steps() {
     written=$(comm -13 "$scratch/written" <(list_writings "$1"))
     for step in "${!steps[@]}"; do
         node=${steps[$step]}
+        # Any file speaks for the MPI step; for a node's step, one that bears the node's name.
         [[ $written != *"/${node:+$node.}"* ]] || continue
         say "the ${node:-MPI} step has not started within $2 s; cancelling it"
         kill -s TERM "$step" 2>/dev/null

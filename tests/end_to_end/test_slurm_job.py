@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from local_cluster import ScriptedGpus, needs_slurm, running_cluster
-from programs import SOURCE, shakedown
+from programs import SOURCE, run, shakedown
 from scripted_site import table, wait_for
 
 pytestmark = needs_slurm
@@ -111,6 +111,38 @@ def test_a_suspect_alone_is_measured_again_and_cleared(cluster, tmp_path):
     gpus = ScriptedGpus(tmp_path, UNEQUAL, "at=point do=slow device=GPU-gpu02-1 point=0 once=yes")
     job = cluster.submit(tmp_path, ALL_THREE, JOB, env=gpus.env).expect(0)
     assert os.listdir(job.results / "retest/nodes") == ["gpu02.h5"]
+
+
+def test_a_suspect_that_cannot_see_the_run_folder_is_measured_again(cluster, tmp_path):
+    if run("unshare", "--mount", "true", status=None).returncode != 0:
+        pytest.skip("this user may not have mounts of their own")
+    gpus = ScriptedGpus(tmp_path, UNEQUAL, "at=point do=slow device=GPU-gpu02-1 point=0 once=yes")
+    wrapper = tmp_path / "wrapper"
+    wrapper.write_text(
+        "#!/bin/sh\n"
+        f'set -- "{gpus.program}" "$@"\n'
+        '[ -z "$SLURM_STEP_ID" ] || [ "$SLURMD_NODENAME" = gpu01 ] && exec "$@"\n'
+        """exec unshare --mount sh -c 'mount -t tmpfs tmpfs results && exec "$@"' sh "$@"\n"""
+    )
+    wrapper.chmod(0o755)
+    env = {**gpus.env, "SHAKEDOWN_BIN": wrapper}
+    job = cluster.submit(tmp_path, ALL_THREE, JOB, env=env).expect(0)
+    assert sorted(os.listdir(job.results / "retest/nodes")) == ["gpu01.h5", "gpu02.h5"]
+
+
+def test_the_scripts_count_gpus_as_any_slurm_writes_them():
+    counts = {
+        "gpu:k20:3(IDX:0,2-3),gpu:v100:1(IDX:1)": 4,
+        "nic:2(IDX:0-1),gpu:2080:1(IDX:0),gpufreq:3": 1,
+        "gpu:k20:0(IDX:),gpu:v100:2(S:0-1),gpu:1": 3,
+        "gpu(IDX:0-2)": 3,
+        "gpu(CNT:2)": 2,
+        "shard:4(0/4,4/4)": 0,
+        "(null)": 0,
+    }
+    script = 'source "$0"; for gres; do count_gpus "$gres"; done'
+    printed = run("bash", "-uc", script, SOURCE / "slurm/common.sh", *counts).stdout
+    assert [int(count) for count in printed.split()] == list(counts.values())
 
 
 @pytest.mark.parametrize("words, rules", [(["--set", "timout=1s"], ""), ([], "tolerence: 5%")])
