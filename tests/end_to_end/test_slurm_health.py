@@ -67,6 +67,10 @@ def test_a_wrong_answer_in_the_second_measuring_is_named(cluster, tmp_path):
     assert len(gpus.log(at="task", task="launch.roundtrip", device="GPU-gpu01-1")) == 2
 
 
+def test_help_checks_nothing(cluster):
+    assert "health-check [options of shakedown run]" in cluster.run(CHECK, "--help").stdout
+
+
 def test_a_hung_gpu_costs_a_bounded_time(cluster, tmp_path):
     gpus = ScriptedGpus(tmp_path, {"gpu01": 2}, "at=open do=hang")
     assert "within 3 s" in check(cluster, gpus, 3, SHAKEDOWN_HEALTH_TIMEOUT=3)
@@ -76,6 +80,7 @@ def test_a_node_that_is_not_known_to_be_free_is_left_alone(cluster, tmp_path):
     gpus = ScriptedGpus(tmp_path, {"gpu01": 2}, "at=open do=wrong_answer")
     assert "no GPUs" in check(cluster, gpus, 0, node="cpu1")
     assert "did not say" in check(cluster, gpus, 0, node="stranger")
+    assert "set SLURMD_NODENAME" in check(cluster, gpus, 2, node="", HOSTNAME="stranger.example")
 
     job = cluster.submit(tmp_path, "-wgpu01", "--gres=gpu:1", "--wrap=sleep 1000")
     wait_for(lambda: job.field("JobState") == "RUNNING")
