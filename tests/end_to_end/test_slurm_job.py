@@ -154,6 +154,14 @@ def test_bad_input_ends_the_job_before_anything_is_written(cluster, tmp_path, wo
     assert not job.results.exists()
 
 
+@pytest.mark.parametrize(
+    "option, advice", [("--nodes=3", "before the script"), ("--rules=r.yaml", "SHAKEDOWN_RULES")]
+)
+def test_an_option_in_the_wrong_place_is_shown_the_right_one(cluster, option, advice):
+    done = cluster.run(SOURCE / "slurm/run-job", "full", option, env={"SLURM_JOB_ID": 0}, status=2)
+    assert advice in done.stderr
+
+
 def test_the_soak_job_repeats_its_benchmarks(cluster, tmp_path):
     gpus = ScriptedGpus(tmp_path, {"gpu10": 1})
     env = {**gpus.env, "SHAKEDOWN_SUITE": ""}
@@ -226,6 +234,6 @@ def test_a_stopped_job_keeps_its_results_and_can_be_resumed(cluster, tmp_path):
 
 def test_the_job_reaches_a_verdict_ahead_of_its_time_limit(overlong):
     overlong.expect(3)
-    assert "the time limit is near" in overlong.log
+    assert "the time limit is near" in (overlong.results / "verdict.txt").read_text()
     assert verdict(overlong)["verdict"] == "incomplete"
     assert statuses(overlong.results) == {"GPU-slow1-0": {"ok", "not_run"}}
