@@ -33,11 +33,10 @@ void print_benchmarks(Printer& printer, const std::vector<BenchmarkInfo>& benchm
     for (const BenchmarkInfo& benchmark : benchmarks) {
         printer.heading(benchmark.name);
         printer.paragraph(benchmark.summary, 2);
-        std::vector<std::string> metrics;
-        metrics.reserve(benchmark.metrics.size());
         for (const Metric& metric : benchmark.metrics)
-            metrics.push_back(fmt::format("{} ({})", metric.name, unit_and_direction(metric)));
-        printer.item({"  gives ", Style::faint}, join(metrics, ", "));
+            printer.item(
+                {&metric == &benchmark.metrics.front() ? "  gives " : "        ", Style::faint},
+                fmt::format("{} ({})", metric.name, unit_and_direction(metric)));
 
         Table table({{}, {}}, 4);
         for (const Parameter& parameter : benchmark.parameters)

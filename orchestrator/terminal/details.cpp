@@ -31,8 +31,7 @@ std::vector<Text> statistics_cells(const Result& result, bool with_p999) {
     }
     const Summary& summary = result.summary;
     std::vector<Text> cells = {figure_in(summary.median, result.unit), percent(summary.precision),
-                               figure_in(static_cast<double>(summary.n), "count"),
-                               figure_in(summary.mean, result.unit),
+                               whole(summary.n), figure_in(summary.mean, result.unit),
                                figure_in(summary.p99, result.unit)};
     if (with_p999) cells.emplace_back(figure_in(summary.p999, result.unit));
     cells.emplace_back(figure_in(summary.max, result.unit));

@@ -92,9 +92,12 @@ std::string duration(double seconds) {
     return trimmed_figure(seconds * 1e6) + " us";
 }
 
+std::string whole(std::uint64_t count) {
+    return with_separators(static_cast<double>(count));
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", with_separators(static_cast<double>(count)), noun,
-                       count == 1 ? "" : "s");
+    return fmt::format("{} {}{}", whole(count), noun, count == 1 ? "" : "s");
 }
 
 std::string date(double time) {

@@ -28,6 +28,9 @@ std::string byte_size(double bytes);
 /// `20 ms`, `13 s`, `2.5 min`, `12 h`.
 std::string duration(double seconds);
 
+/// `1,250`.
+std::string whole(std::uint64_t count);
+
 /// `1 node`, `1,250 nodes`. The plural is the noun with an `s`.
 std::string counted(std::uint64_t count, std::string_view noun);
 

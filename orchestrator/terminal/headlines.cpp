@@ -157,9 +157,9 @@ std::vector<Text> range_cells(const Fleet& fleet, const Devices& devices, Quanti
 
     const Metric& metric = fleet.metric_of(id);
     const double centre = quantile_of_sorted(values, 0.5);
-    std::vector<Text> cells = {
-        figure_in(centre, metric.unit), figure_in(values.front(), metric.unit),
-        figure_in(values.back(), metric.unit), std::to_string(values.size())};
+    std::vector<Text> cells = {figure_in(centre, metric.unit),
+                               figure_in(values.front(), metric.unit),
+                               figure_in(values.back(), metric.unit), whole(values.size())};
     const auto& [worst, device] = metric.better == Better::lower ? found.back() : found.front();
     if (metric.better != Better::neither && worst != centre && centre != 0) {
         cells.emplace_back(signed_percent(worst / centre - 1));

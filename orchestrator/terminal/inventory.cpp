@@ -76,7 +76,8 @@ void print_variants(Printer& printer, const analysis::Fleet& fleet, const Device
                              [](const auto& variant) { return variant.second.size(); });
     for (std::size_t i = 0; i < std::min(variants.size(), most_variants); ++i) {
         auto& [text, where] = variants[i];
-        if (i > 0) text += fmt::format(" ({} on {})", where.size(), hostlist::compress(where));
+        if (i > 0)
+            text += fmt::format(" ({} on {})", whole(where.size()), hostlist::compress(where));
         printer.item({fmt::format("  {:<10}", i == 0 ? topic : "  or"), Style::faint}, text);
     }
     if (variants.size() > most_variants)
@@ -107,7 +108,7 @@ void print_kinds(Printer& printer, const analysis::Fleet& fleet) {
         std::vector<std::string> nodes;
         nodes.reserve(devices.size());
         for (const analysis::Device* device : devices) nodes.push_back(fleet.node_of(*device).name);
-        printer.heading(fmt::format("{} x {} on {}", devices.size(),
+        printer.heading(fmt::format("{} x {} on {}", whole(devices.size()),
                                     name.empty() ? "unknown model" : name,
                                     hostlist::compress(nodes)));
         if (devices.front()->type == DeviceType::cpu)

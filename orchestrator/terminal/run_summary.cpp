@@ -27,11 +27,20 @@ std::string run_in_words(const RunInfo& run) {
     return fmt::format("{} ({})", run.id, join(parts, ", "));
 }
 
+bool gave_a_wrong_answer(const analysis::Device& device) {
+    return device.state == DeviceState::wrong_answer ||
+           std::ranges::count(device.shortfalls, Status::wrong_answer,
+                              &analysis::Shortfall::status) > 0;
+}
+
 Text conclusion_of(const analysis::Fleet& fleet, ExitStatus status) {
     const std::string extent = fmt::format("{} on {}", counted(fleet.devices.size(), "device"),
                                            counted(fleet.nodes.size(), "node"));
     if (status == ExitStatus::failed)
-        return {fmt::format("FAILED: a wrong answer among {}.", extent), Style::bad};
+        return {fmt::format("FAILED: {} of {} gave a wrong answer.",
+                            whole(std::ranges::count_if(fleet.devices, gave_a_wrong_answer)),
+                            counted(fleet.devices.size(), "device")),
+                Style::bad};
     if (status == ExitStatus::incomplete)
         return {fmt::format("INCOMPLETE: {} reported, and not all was measured.", extent),
                 Style::warning};
@@ -68,7 +77,9 @@ ExitStatus print_summary(Printer& printer, const analysis::Fleet& fleet) {
         print_headlines_by_model(printer, fleet);
         printer.gap();
         printer.paragraph(
-            {"`shakedown show RUN/nodes/NODE.h5` gives each device of a node.", Style::faint});
+            {"# counts the devices found in a node, from 0 by PCI address. `shakedown show "
+             "RUN/nodes/NODE.h5` gives their addresses and figures.",
+             Style::faint});
     }
     return print_closing(printer, fleet);
 }
@@ -87,7 +98,7 @@ void RunSummary::add_missing(const std::string& node, const std::string& why) {
     missing_.push_back({node, why});
 }
 
-const analysis::Fleet& RunSummary::fleet() const {
+const analysis::Fleet& RunSummary::fleet() {
     if (!fleet_) {
         fleet_ = std::move(builder_).finish();
         fleet_->missing.insert(fleet_->missing.end(), missing_.begin(), missing_.end());
@@ -95,11 +106,11 @@ const analysis::Fleet& RunSummary::fleet() const {
     return *fleet_;
 }
 
-ExitStatus RunSummary::status() const {
+ExitStatus RunSummary::status() {
     return status_of(shortcomings_of(fleet()));
 }
 
-void RunSummary::print(Printer& printer) const {
+void RunSummary::print(Printer& printer) {
     print_summary(printer, fleet());
 }
 

@@ -29,16 +29,16 @@ public:
     void add_missing(const std::string& node, const std::string& why);
 
     /// After either of these, nothing more can be added.
-    ExitStatus status() const;
-    void print(Printer& printer) const;
+    ExitStatus status();
+    void print(Printer& printer);
 
 private:
-    const analysis::Fleet& fleet() const;
+    const analysis::Fleet& fleet();
 
     bool keep_every_figure_ = false;
     std::vector<analysis::Missing> missing_;
-    mutable analysis::FleetBuilder builder_;
-    mutable std::optional<analysis::Fleet> fleet_;
+    analysis::FleetBuilder builder_;
+    std::optional<analysis::Fleet> fleet_;
 };
 
 }  // namespace shakedown::terminal

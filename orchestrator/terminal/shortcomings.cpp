@@ -102,6 +102,10 @@ std::string with_reason(const std::string& what, const std::string& reason) {
     return reason.empty() ? what : what + ": " + reason;
 }
 
+bool is_excused(const analysis::Shortfall& shortfall) {
+    return shortfall.made_up || shortfall.status == Status::unsupported;
+}
+
 void add_device(Complaints& complaints, const analysis::Fleet& fleet,
                 const analysis::Device& device) {
     if (device.state == DeviceState::busy &&
@@ -113,8 +117,8 @@ void add_device(Complaints& complaints, const analysis::Fleet& fleet,
         const bool wrong = device.state == DeviceState::wrong_answer;
         complaints.add(wrong ? ExitStatus::failed : ExitStatus::incomplete, name_of(device.state),
                        device.reason.empty() ? "no reason was recorded" : device.reason, device);
-    } else if (!device.measured && device.shortfalls.empty()) {
-        complaints.add(ExitStatus::incomplete, "missing", "the device has no results", device);
+    } else if (!device.measured && std::ranges::all_of(device.shortfalls, is_excused)) {
+        complaints.add(ExitStatus::incomplete, "missing", "nothing was measured", device);
     }
     for (const analysis::Shortfall& shortfall : device.shortfalls) {
         const bool said_already = device.state != DeviceState::ready &&

@@ -95,6 +95,9 @@ TEST(RunSummary, GivesEachStatusItsExitStatusAndReason) {
 TEST(RunSummary, NeverCallsNothingComplete) {
     EXPECT_EQ(shown({}).status, ExitStatus::incomplete);
     NodeReport report = small_report();
+    set_failure(report.results[0], Status::unsupported, "too old");
+    EXPECT_EQ(shown({report}).status, ExitStatus::incomplete);
+    EXPECT_THAT(shown({report}).words, HasSubstr("n1 d0: nothing was measured"));
     report.results.clear();
     EXPECT_EQ(shown({report}).status, ExitStatus::incomplete);
     report.devices.clear();
@@ -124,6 +127,7 @@ TEST(RunSummary, LetsAWrongAnswerWinOverAGap) {
     EXPECT_EQ(summary.status, ExitStatus::failed);
     EXPECT_THAT(summary.words, HasSubstr("op=read wrong "));
     EXPECT_THAT(summary.words, HasSubstr("gpu01: only 2 of 3"));
+    EXPECT_THAT(summary.words, HasSubstr("FAILED: 1 of 2 devices gave a wrong answer."));
 }
 
 TEST(RunSummary, ShowsAFleetByModelAndSaysLikeThingsOnce) {
