@@ -85,7 +85,7 @@ private:
         const bool follows_clock = metric.unit == "ns" || metric.unit == "Gop/s" ||
                                    metric.name.starts_with("load") || metric.unit == "MHz";
         return results_.emplace_back(
-            NominalResult{std::move(row), &metric, value, 8, follows_clock, shape_.metric});
+            NominalResult{std::move(row), &metric, value, 12, follows_clock, shape_.metric});
     }
 
     void unsupported(std::size_t from, const std::string& reason) {
@@ -114,6 +114,8 @@ private:
                 usual ? 10'000 : 2000;
             add("", name + " kernel=short", empty + 22 / ghz(), Rank::headline).samples = 2000;
         }
+        start_launch("launch.timing_overhead", "paired-launches/1");
+        if (opencl_) add("", api(), 1.5).samples = 200;
         start_launch("launch.queued");
         for (const auto& [name, cost] : apis)
             for (int args = 0; args <= 10; ++args)

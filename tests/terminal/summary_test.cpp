@@ -140,8 +140,9 @@ TEST(RunSummary, ShowsAFleetByModelAndSaysLikeThingsOnce) {
     EXPECT_THAT(summary.words, HasSubstr("% gpu07 #1 Tesla K20Xm through opencl"));
     EXPECT_THAT(summary.words, HasSubstr("or driver 550.54.15"));
     EXPECT_THAT(summary.words, HasSubstr("note gpu[01-10]: no NVML"));
-    EXPECT_THAT(summary.words,
-                HasSubstr("20 devices on gpu[01-10]: latency.level at level=l1 and"));
+    EXPECT_THAT(
+        summary.words,
+        HasSubstr("20 devices on gpu[01-10]: latency.level and latency.level.cycles at level=l1"));
     EXPECT_THAT(summary.words, HasSubstr("Generated data"));
 }
 
