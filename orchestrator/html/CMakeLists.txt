@@ -1,6 +1,7 @@
 shakedown_module(html
     SOURCES components.cpp evidence_sheet.cpp inventory_facts.cpp limits.cpp load_charts.cpp
-            markup.cpp metric_charts.cpp page.cpp panels.cpp specimens.cpp subject.cpp wording.cpp
+            markup.cpp metric_charts.cpp page.cpp panels.cpp specimens.cpp strain.cpp subject.cpp
+            wording.cpp
             charts/axis.cpp charts/bars.cpp charts/bundle.cpp charts/curves.cpp charts/drawing.cpp
             charts/lanes.cpp charts/strip.cpp
             sections/charts.cpp sections/drift.cpp sections/evidence.cpp sections/fleet_map.cpp
@@ -9,5 +10,6 @@ shakedown_module(html
     PUBLIC shakedown::analysis shakedown::comparison
     PRIVATE shakedown::hostlist shakedown::render shakedown::terminal)
 shakedown_embed(shakedown_html page_styles
-    assets/theme.css assets/layout.css assets/charts.css assets/sections.css assets/print.css)
+    assets/theme.css assets/layout.css assets/charts.css assets/sections.css assets/narrow.css
+    assets/print.css)
 shakedown_embed(shakedown_html page_scripts assets/page.js)

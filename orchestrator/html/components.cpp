@@ -52,20 +52,28 @@ Markup bullet_list(const std::vector<std::string>& sentences, std::size_t most) 
     return list;
 }
 
-void Table::add_row(const std::vector<Markup>& cells, std::string_view id) {
-    Element& row = rows_.emplace_back(tag("tr"));
-    if (!id.empty()) row.set("id", id);
-    for (std::size_t i = 0; i < cells.size(); ++i)
-        row.add(tag("td", cells[i]).add_class(class_of(columns_.at(i).holds)));
+void Table::add_row(std::vector<Markup> cells, std::string id) {
+    cells.resize(columns_.size());
+    rows_.push_back({std::move(cells), std::move(id)});
 }
 
 Markup Table::draw(std::size_t shown) const {
+    std::vector<std::size_t> used;
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+        if (std::ranges::any_of(rows_, [i](const Row& row) { return !row.cells[i].empty(); }))
+            used.push_back(i);
     Element head("tr");
-    for (const Column& column : columns_)
-        head.add(tag("th", column.title).add_class(class_of(column.holds)));
+    for (const std::size_t i : used)
+        head.add(tag("th", columns_[i].title).add_class(class_of(columns_[i].holds)));
     Element body("tbody");
-    for (std::size_t i = 0; i < rows_.size(); ++i)
-        body.add(i < shown ? rows_[i] : Element(rows_[i]).set("hidden", ""));
+    for (std::size_t place = 0; place < rows_.size(); ++place) {
+        Element row("tr");
+        if (!rows_[place].id.empty()) row.set("id", rows_[place].id);
+        if (place >= shown) row.set("hidden", "");
+        for (const std::size_t i : used)
+            row.add(tag("td", rows_[place].cells[i]).add_class(class_of(columns_[i].holds)));
+        body.add(row);
+    }
     return tag("div.scroll", tag("table", tag("thead", head), body));
 }
 

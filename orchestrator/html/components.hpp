@@ -35,6 +35,7 @@ Markup entry(std::string_view term, const Markup& value);
 /// Empty if there are no sentences; past `most`, it says how many more there are.
 Markup bullet_list(const std::vector<std::string>& sentences, std::size_t most);
 
+/// A column in which every cell is empty is left out.
 class Table {
 public:
     enum class Holds { words, figures, drawing };
@@ -45,7 +46,7 @@ public:
 
     explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
-    void add_row(const std::vector<Markup>& cells, std::string_view id = {});
+    void add_row(std::vector<Markup> cells, std::string id = {});
     std::size_t size() const { return rows_.size(); }
 
     /// For a few rows whose order means something.
@@ -56,10 +57,15 @@ public:
     Markup sortable(std::size_t at_first) const;
 
 private:
+    struct Row {
+        std::vector<Markup> cells;
+        std::string id;
+    };
+
     Markup draw(std::size_t shown) const;
 
     std::vector<Column> columns_;
-    std::vector<Element> rows_;
+    std::vector<Row> rows_;
 };
 
 }  // namespace shakedown::html

@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <set>
+#include <utility>
 
+#include "orchestrator/html/by_turns.hpp"
 #include "orchestrator/html/components.hpp"
 #include "orchestrator/html/inventory_facts.hpp"
 #include "orchestrator/html/limits.hpp"
 #include "orchestrator/html/sections/sections.hpp"
+#include "orchestrator/html/strain.hpp"
 #include "orchestrator/html/wording.hpp"
 #include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/text.hpp"
@@ -20,38 +21,41 @@ namespace {
 
 using analysis::Grade;
 
-Markup sheet_part(std::string_view title, std::size_t shown, std::size_t of, const Markup& body) {
-    const std::string part = shown < of ? fmt::format("the worst {} of {}", shown, whole(of)) : "";
-    return tag("div", tag("h5", title, tag("small", part)), body);
+Markup sheet_part(std::string_view title, const Markup& body, std::string_view remark = {}) {
+    return tag("div", tag("h5", title, tag("small", remark)), body);
 }
 
-/// One of each cause first, so that no fault hides another.
-std::vector<const analysis::Finding*> chief_findings(const analysis::DeviceVerdict& verdict) {
-    std::vector<const analysis::Finding*> firsts;
-    std::vector<const analysis::Finding*> repeats;
-    std::set<std::string_view> causes;
-    for (const analysis::Finding& finding : verdict.findings)
-        (causes.insert(finding.cause).second ? firsts : repeats).push_back(&finding);
-    firsts.insert(firsts.end(), repeats.begin(), repeats.end());
-    firsts.resize(std::min<std::size_t>(firsts.size(), 5));
-    std::ranges::sort(firsts);
-    return firsts;
+std::string the_chief(std::size_t shown, std::size_t of) {
+    return shown < of ? fmt::format("the chief {} of {}", shown, whole(of)) : "";
 }
 
-Markup sheet_findings(const analysis::DeviceVerdict& verdict) {
-    const std::vector<const analysis::Finding*> findings = chief_findings(verdict);
+/// At most so many of the items, which come worst first, and of as many kinds as there are.
+template <class Item, class KindOf>
+std::vector<Item> chief_of(std::vector<Item> items, std::size_t most, KindOf kind_of) {
+    std::vector<Item> chosen = by_turns(items, kind_of);
+    chosen.resize(std::min(chosen.size(), most));
+    std::erase_if(items, [&](const Item& item) { return std::ranges::count(chosen, item) == 0; });
+    return items;
+}
+
+Markup sheet_findings(const analysis::Fleet& fleet, const analysis::DeviceVerdict& verdict) {
+    std::vector<const analysis::Finding*> all;
+    all.reserve(verdict.findings.size());
+    for (const analysis::Finding& finding : verdict.findings) all.push_back(&finding);
+    const auto chief = chief_of(all, 5, [](const auto* finding) { return finding->cause; });
     Element list("ul.findings");
-    for (const analysis::Finding* finding : findings) {
-        const std::string also =
-            finding->also.empty()
-                ? ""
-                : "spoils " + terminal::counted(finding->also.size(), "more figure");
-        list.add(tag(
-            "li", badge(finding->level),
-            tag("p", shortened(finding->message, 200),
-                tag("small", shortened(dotted({finding->cause, finding->evidence, also}), 140)))));
+    std::string_view cause_above;
+    for (const analysis::Finding* finding : chief) {
+        const bool said = std::exchange(cause_above, finding->cause) == finding->cause;
+        const std::size_t spoilt = finding->also.size();
+        const std::string remarks =
+            dotted({said ? "" : "Likely cause: " + finding->cause, finding->evidence,
+                    spoilt > 0 ? "also affects " + terminal::counted(spoilt, "other figure") : ""});
+        list.add(tag("li", badge(finding->level),
+                     tag("p", shortened(capitalised(with_titles(finding->message, fleet)), 200),
+                         tag("small", shortened(capitalised(with_titles(remarks, fleet)), 150)))));
     }
-    return sheet_part("Findings", findings.size(), verdict.findings.size(), list);
+    return sheet_part("Findings", list, the_chief(chief.size(), all.size()));
 }
 
 Markup sheet_identity(const analysis::Fleet& fleet, const analysis::Device& device) {
@@ -76,14 +80,19 @@ Markup sheet_identity(const analysis::Fleet& fleet, const analysis::Device& devi
     add("PCIe generation", of(device_fact::pcie_generation, device_fact::max_pcie_generation));
     add("Kernel", fact(node.host, host_fact::kernel));
     add("Power limit", of(device_fact::power_limit_w, device_fact::default_power_limit_w));
-    return sheet_part("Device", 0, 0, list);
+    return sheet_part("Device", list);
 }
 
 Markup sheet_figures(const Subject& subject, std::size_t device) {
-    std::vector<const analysis::Deviation*> worst = subject.worst_first(device);
-    const std::size_t count = worst.size();
+    std::vector<const analysis::Deviation*> all = subject.worst_first(device);
+    const std::size_t count = all.size();
     if (count == 0) return {};
-    worst.resize(std::min<std::size_t>(count, 7));
+    // Where some figures miss, those that pass would only crowd them out.
+    const auto passes = [](const analysis::Deviation* each) { return each->grade == Grade::pass; };
+    if (!passes(all.front())) std::erase_if(all, passes);
+    const auto worst = chief_of(all, 8, [&](const analysis::Deviation* deviation) {
+        return subject.fleet.quantities[deviation->quantity].metric;
+    });
     using Holds = Table::Holds;
     Table table({{"Figure"},
                  {"Measured", Holds::figures},
@@ -96,72 +105,102 @@ Markup sheet_figures(const Subject& subject, std::size_t device) {
         const analysis::PeerGroup& group = subject.verdict.groups[deviation->group];
         const std::string source =
             deviation->reference == group.baseline ? "baseline" : "median of " + whole(group.size);
-        const std::string name = dotted({key.metric, variant_of(key)});
-        table.add_row({shortened(name, 64), amount(deviation->value, shortened(key.unit, 12)),
+        const Markup name =
+            tag("span", shortened(title_of(subject.fleet.metric_of(deviation->quantity)), 40),
+                tag("small", shortened(variant_of(key), 48)));
+        table.add_row({name, amount(deviation->value, shortened(key.unit, 12)),
                        tag("span", terminal::figure_in(deviation->reference, key.unit),
                            tag("small", has_value(deviation->reference) ? source : "")),
                        worse_or_better(deviation->worse_by),
                        Limits(group, key.better).in_words(key.unit), badge(deviation->grade)});
     }
-    return sheet_part("Figures against peers", worst.size(), count, table.plain());
+    const auto failed = std::ranges::count(all, Grade::fail, &analysis::Deviation::grade);
+    return sheet_part(
+        "Figures against peers", table.plain(),
+        dotted({fmt::format("{} of {} fail", whole(failed), whole(count)),
+                worst.size() < all.size() ? fmt::format("{} are shown", worst.size()) : ""}));
 }
 
-/// From before the first visit to after the last, so that a retest hides no rise.
-Markup sheet_counters(const analysis::Device& device) {
+std::uint64_t rise_of(const Counter& counter) {
+    const bool rose = counter.before && counter.after && *counter.after > *counter.before;
+    return rose ? *counter.after - *counter.before : 0;
+}
+
+/// Each counter from the run in which it looks worst, so that no retest and no reset hides a rise.
+std::vector<Counter> worst_counters(const analysis::Device& device) {
+    const auto badness = [](const Counter& counter) {
+        return std::pair(rise_of(counter), counter.after);
+    };
     std::map<std::string, Counter> by_name;
     for (const analysis::Visit& visit : device.visits) {
         for (const Counter& counter : visit.counters) {
             Counter& kept = by_name.try_emplace(counter.name, counter).first->second;
-            if (counter.after) kept.after = counter.after;
+            if (badness(counter) > badness(kept)) kept = counter;
         }
     }
     std::vector<Counter> counters;
     counters.reserve(by_name.size());
     for (const auto& [name, counter] : by_name) counters.push_back(counter);
-    const auto rose = [](const Counter& c) { return c.before && c.after && *c.after > *c.before; };
-    std::ranges::stable_partition(counters, rose);
-    counters.resize(std::min<std::size_t>(counters.size(), 11));
+    std::ranges::stable_partition(counters, [](const Counter& each) { return rise_of(each) > 0; });
+    return counters;
+}
 
+Markup sheet_counters(const analysis::Device& device) {
+    constexpr std::size_t most_rows = 11;
     const auto reading = [](std::optional<std::uint64_t> count) {
         return count ? whole(*count) : std::string(unavailable);
     };
     Table table({{"Counter"}, {"Before", Table::Holds::figures}, {"After", Table::Holds::figures}});
-    for (const Counter& counter : counters)
-        table.add_row({heading_from(shortened(counter.name, 32)), reading(counter.before),
-                       rose(counter) ? Markup(tag("b.fail", "▲ ", reading(counter.after)))
-                                     : reading(counter.after)});
-    return sheet_part("Error counters", counters.size(), by_name.size(),
-                      counters.empty() ? tag("p.muted", "None could be read.") : table.plain());
+    std::vector<std::string> unread;
+    const std::vector<Counter> counters = worst_counters(device);
+    for (const Counter& counter : counters) {
+        const std::string name = heading_from(shortened(counter.name, 32));
+        if (!counter.before && !counter.after)
+            unread.push_back(name);
+        else if (table.size() < most_rows)
+            table.add_row({name, reading(counter.before),
+                           rise_of(counter) > 0
+                               ? Markup(tag("b.fail", "▲ ", reading(counter.after)))
+                               : reading(counter.after)});
+    }
+    if (table.size() == 0)
+        return sheet_part("Error counters", tag("p.muted", "None could be read."));
+    Markup body = table.plain();
+    if (!unread.empty())
+        body += tag("p.footnote", "Unavailable: ", terminal::in_words(unread, 4), ".");
+    return sheet_part("Error counters", body,
+                      the_chief(table.size(), counters.size() - unread.size()));
 }
 
-Markup sheet_conditions(const analysis::Device& device) {
-    const auto over_tasks = [&](double analysis::Strain::* member, bool sum) {
-        double total = no_value;
-        for (const analysis::Strain& strain : device.visits.back().strains) {
-            if (!has_value(strain.*member)) continue;
-            total =
-                sum && has_value(total) ? total + strain.*member : std::fmax(total, strain.*member);
-        }
-        return total;
-    };
-    Table table({{"Reading"}, {"Value", Table::Holds::figures}});
-    const auto add = [&](const char* name, double value, std::string_view unit) {
-        const std::string text = unit == "s" ? terminal::duration(value) : amount(value, unit);
-        table.add_row({name, has_value(value) ? text : unavailable});
-    };
+Markup sheet_conditions(const analysis::Device& device, const Kind& kind) {
     using analysis::Strain;
-    add("Highest temperature", over_tasks(&Strain::temperature_c, false), "°C");
-    add("Highest SM clock", over_tasks(&Strain::sm_clock_mhz, false), "MHz");
-    add("Thermal slowdown", over_tasks(&Strain::thermal_slowdown_s, true), "s");
-    add("Hardware slowdown", over_tasks(&Strain::hardware_slowdown_s, true), "s");
-    add("At the power cap", over_tasks(&Strain::power_capped_s, true), "s");
-    add("Other processes", over_tasks(&Strain::other_processes, false), "count");
+    const Strain own = overall_strain(device);
+    Table table({{"Reading"},
+                 {"This device", Table::Holds::figures},
+                 {"Model's median", Table::Holds::figures}});
+    const auto add = [&](const char* name, double Strain::* member, std::string_view unit) {
+        const auto text = [unit](double value) {
+            if (!has_value(value)) return std::string(unavailable);
+            return unit == "s" ? terminal::duration(value)
+                               : terminal::figure_in(value, "count").append(unit);
+        };
+        table.add_row({name, text(own.*member),
+                       kind.devices.size() > 1 ? text(kind.usual_strain.*member) : ""});
+    };
+    add("Temperature", &Strain::temperature_c, " °C");
+    add("SM clock", &Strain::sm_clock_mhz, " MHz");
+    add("Thermal slowdown", &Strain::thermal_slowdown_s, "s");
+    add("Hardware slowdown", &Strain::hardware_slowdown_s, "s");
+    add("At the power cap", &Strain::power_capped_s, "s");
+    add("Other processes", &Strain::other_processes, "");
 
     std::vector<std::string> xids;
     for (const analysis::Visit& visit : device.visits)
         for (const Event& xid : visit.xids)
             xids.push_back(fmt::format("Xid {} at {}", xid.code, terminal::iso_time(xid.time)));
-    return sheet_part("Conditions", 0, 0, table.plain() += bullet_list(xids, 3));
+    Markup body = table.plain();
+    body += tag("p.footnote", "Temperature and clock are medians over its hottest benchmark.");
+    return sheet_part("Conditions", body += bullet_list(xids, 3));
 }
 
 Markup sheet_footer(const analysis::Fleet& fleet, const analysis::Device& device) {
@@ -185,11 +224,12 @@ Markup evidence_sheet(const Subject& subject, std::size_t device) {
         "div", tag("p.eyebrow", "Evidence sheet"),
         tag("h3", shortened(subject.name_of_device(device), 64)),
         tag("p", shortened(dotted({analysis::kind_of(failed), subject.cause_of(device)}), 160)));
-    return tag("article.sheet.card", tag("header", heading, caveats(subject), badge(Grade::fail)),
-               sheet_findings(subject.verdict.devices[device]),
-               sheet_identity(subject.fleet, failed), sheet_figures(subject, device),
-               tag("div.pair", sheet_counters(failed), sheet_conditions(failed)),
-               sheet_footer(subject.fleet, failed));
+    return tag(
+        "article.sheet.card", tag("header", heading, caveats(subject), badge(Grade::fail)),
+        sheet_findings(subject.fleet, subject.verdict.devices[device]),
+        sheet_identity(subject.fleet, failed), sheet_figures(subject, device),
+        tag("div.pair", sheet_counters(failed), sheet_conditions(failed, subject.kind_of(device))),
+        sheet_footer(subject.fleet, failed));
 }
 
 }  // namespace shakedown::html

@@ -13,11 +13,10 @@ Limits::Limits(const analysis::PeerGroup& group, Better better)
     : centre_(group.centre),
       baseline_(group.baseline),
       lower_is_better_(better == Better::lower),
-      least_{group.min, "rules"},
-      most_{group.max, "rules"} {
+      least_{group.min, " (rules)"},
+      most_{group.max, " (rules)"} {
     Bound& worse_side = lower_is_better_ ? most_ : least_;
-    for (const Bound bound :
-         {Bound{group.baseline_fail_at, "baseline"}, {group.fail_at, "peers"}}) {
+    for (const Bound bound : {Bound{group.baseline_fail_at, " (baseline)"}, {group.fail_at, ""}}) {
         const bool tighter =
             lower_is_better_ ? bound.value < worse_side.value : bound.value > worse_side.value;
         if (tighter || !has_value(worse_side.value)) worse_side = bound;
@@ -27,7 +26,7 @@ Limits::Limits(const analysis::PeerGroup& group, Better better)
 std::string Limits::in_words(std::string_view unit) const {
     const auto said = [&](const char* relation, const Bound& bound) {
         if (!has_value(bound.value)) return std::string();
-        return fmt::format("{} {} ({})", relation, terminal::figure_in(bound.value, unit),
+        return fmt::format("{} {}{}", relation, terminal::figure_in(bound.value, unit),
                            bound.source);
     };
     return any() ? dotted({said("≥", least_), said("≤", most_)}) : "none";

@@ -14,7 +14,7 @@ public:
 
     bool any() const { return has_value(least_.value) || has_value(most_.value); }
 
-    /// `≥ 2,850 (peers)`; `none` if there is none.
+    /// `≥ 2,850`, followed by `(baseline)` or `(rules)` unless the peers set it; or `none`.
     std::string in_words(std::string_view unit) const;
 
     /// Where a value lies on a strip around the peers' centre; no_value if that is 0.

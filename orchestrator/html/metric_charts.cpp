@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "orchestrator/html/charts/bars.hpp"
@@ -34,15 +33,10 @@ const std::vector<double>* typical_samples(const Subject& subject, const Line& l
 /// A model's SMs are mapped once, through its first back end: another may number them differently.
 std::vector<Line> with_samples(const Subject& subject, const Metric& metric,
                                std::vector<Line> lines) {
-    std::erase_if(lines, [&](const Line& line) { return !typical_samples(subject, line); });
-    if (metric.order != SampleOrder::by_unit) return lines;
-    std::map<std::size_t, std::string> first_backends;
-    for (const Line& line : lines) {
-        std::string& first = first_backends.try_emplace(line.kind, line.backend).first->second;
-        first = std::min(first, line.backend);
-    }
-    std::erase_if(lines,
-                  [&](const Line& line) { return line.backend != first_backends[line.kind]; });
+    std::erase_if(lines, [&](const Line& line) {
+        return !typical_samples(subject, line) ||
+               (metric.order == SampleOrder::by_unit && !line.leads);
+    });
     return lines;
 }
 
@@ -71,6 +65,7 @@ private:
 
     const Subject& subject_;
     const Metric& metric_;
+    bool has_samples_ = false;  // a chart has shown them, and bars would repeat it
 };
 
 void Charter::add(Form form, const Panel& panel, std::string_view view, const Markup& drawing,
@@ -88,8 +83,7 @@ bool Charter::is_first_marked() const {
 }
 
 std::string Charter::on_axis(double place) const {
-    return names_bytes(metric_.axis) ? terminal::byte_size(place)
-                                     : fmt::format("{} {}", metric_.axis, place);
+    return variant_name(fmt::format("{}={}", metric_.axis, place), "");
 }
 
 /// Each model's marks, from the first back end that has some: more would hide the curves.
@@ -97,12 +91,10 @@ std::vector<Mark> Charter::marks_for(const Panel& panel) const {
     const auto marking = subject_.fleet.metrics.find(metric_.marks);
     if (marking == subject_.fleet.metrics.end()) return {};
     std::vector<Mark> marks;
-    std::map<std::size_t, std::string> backends;
     const std::vector<Line> places = lines_of(subject_, marking->second);
     for (const Line& line : panel.lines) {
         for (const Line& place : places) {
-            if (place.kind != line.kind || place.backend != line.backend) continue;
-            if (backends.try_emplace(line.kind, line.backend).first->second != line.backend) break;
+            if (!place.leads || place.kind != line.kind || place.backend != line.backend) continue;
             const double x = subject_.kinds[place.kind].ranges.at(place.first()).median;
             const std::string label = place.variant + " " + amount(x, place.unit);
             const auto is_same = [&](const Mark& mark) { return mark.label == label; };
@@ -118,7 +110,7 @@ void Charter::add_curves(const Panel& panel) {
     for (const Line& line : panel.lines) {
         Bundle& bundle = bundles.emplace_back(Bundle{line.label, line.pen});
         for (const std::size_t device : subject_.kinds[line.kind].devices) {
-            Trace& trace = bundle.traces.emplace_back(trace_of(subject_, device));
+            Trace& trace = bundle.traces.emplace_back(trace_of(subject_, device, metric_.side));
             for (const auto& [x, id] : line.points)
                 if (const auto* figure = find_figure(subject_.fleet.devices[device].figures, id))
                     trace.points.push_back({x, figure->value});
@@ -126,16 +118,15 @@ void Charter::add_curves(const Panel& panel) {
     }
     const std::string& unit = panel.lines.front().unit;
     const auto note = [&](double x, double y) { return on_axis(x) + ": " + amount(y, unit); };
-    const CurveChart chart{.description = title_of(metric_) + " by " + metric_.axis,
-                           .x_title = metric_.axis,
+    const std::string view = "by " + axis_name(metric_.axis);
+    const CurveChart chart{.description = title_of(metric_) + " " + view,
+                           .x_title = axis_name(metric_.axis),
                            .y_title = unit_name(unit),
                            .curves = curves_from(bundles, note),
                            .marks = marks_for(panel)};
     const Axis x = Axis::for_sweep(chart.xs(), metric_.log_axis, names_bytes(metric_.axis));
-    std::vector<double> ys = chart.ys();
-    if (!chart.marks.empty()) ys.push_back(1.15 * std::ranges::max(ys));  // room for their labels
-    add(chart.marks.empty() ? Form::curves : Form::layout, panel, "by " + metric_.axis,
-        chart.draw(x, Axis::for_figures(ys)));
+    add(chart.marks.empty() ? Form::curves : Form::layout, panel, view,
+        chart.draw(x, Axis::for_figures(chart.ys())));
 }
 
 void Charter::add_series(const Panel& panel) {
@@ -147,7 +138,8 @@ void Charter::add_series(const Panel& panel) {
             const auto found = specimen.samples.find(line.first());
             if (found == specimen.samples.end()) continue;
             const std::vector<double>& samples = found->second;
-            Trace& trace = bundle.traces.emplace_back(trace_of(subject_, specimen.device));
+            Trace& trace =
+                bundle.traces.emplace_back(trace_of(subject_, specimen.device, metric_.side));
             for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / most_steps)
                 trace.points.push_back({static_cast<double>(i + 1), samples[i]});
         }
@@ -158,6 +150,7 @@ void Charter::add_series(const Panel& panel) {
                            .curves = curves_from(bundles),
                            .height = 200};
     if (chart.curves.empty()) return;
+    has_samples_ = true;
     add(Form::in_time, panel, "over time",
         chart.draw(Axis::for_sweep(chart.xs(), false, false), Axis::for_figures(chart.ys())));
 }
@@ -187,6 +180,7 @@ std::string Charter::whose_samples(const Panel& panel) const {
 }
 
 void Charter::add_tails(const Panel& panel) {
+    has_samples_ = true;
     const std::vector<Lane> lanes = lanes_of(panel);
     const std::string& unit = panel.lines.front().unit;
     add(Form::samples, panel, "distribution, with counts on a log scale", draw_tails(lanes, unit),
@@ -200,9 +194,10 @@ void Charter::add_tails(const Panel& panel) {
 }
 
 void Charter::add_unit_maps(const Panel& panel) {
+    has_samples_ = true;
     const bool has_variants = panel.lines.front().params != panel.lines.back().params;
     add(has_variants ? Form::layout : Form::small, panel,
-        "from each SM, shaded from least to greatest",
+        "a cell for each SM, shaded from least to greatest",
         draw_unit_maps(lanes_of(panel), panel.lines.front().unit), whose_samples(panel));
 }
 
@@ -213,8 +208,14 @@ void Charter::add_bars(const Panel& panel) {
         bars.push_back({line.label == line.source ? "" : line.variant, line.source, solid_pen(line),
                         subject_.kinds[line.kind].ranges.at(line.first())});
     }
+    // A single bar says no more than its tile, and zeros no more than the verdict.
+    const bool says_little = bars.size() == 1 || std::ranges::all_of(bars, [](const Bar& bar) {
+                                 return bar.range.max == 0;
+                             });
+    if (bars.size() == 1 && has_samples_ && subject_.fleet.devices.size() == 1) return;
     add(Form::small, panel, "", draw_bars(bars, panel.lines.front().unit));
-    if (bars.size() == 1) charts.back().headline = false;  // it says no more than its tile
+    if (says_little || (has_samples_ && metric_.order != SampleOrder::by_unit))
+        charts.back().headline = false;
 }
 
 }  // namespace
@@ -228,10 +229,19 @@ bool is_twin(const Subject& subject, const Metric& metric) {
            });
 }
 
-Trace trace_of(const Subject& subject, std::size_t device) {
-    const analysis::Grade grade = subject.verdict.devices[device].grade;
-    const bool suspect = grade == analysis::Grade::fail || grade == analysis::Grade::warn;
-    return {.name = suspect ? subject.name_of_device(device) : ""};
+Trace trace_of(const Subject& subject, std::size_t device, Side side) {
+    const analysis::DeviceVerdict& verdict = subject.verdict.devices[device];
+    const auto misses_on_the_host = [&](const analysis::Deviation& deviation) {
+        return deviation.grade != analysis::Grade::pass &&
+               subject.fleet.metric_of(deviation.quantity).side == Side::host;
+    };
+    const bool suspect =
+        side == Side::host
+            ? std::ranges::any_of(verdict.deviations, misses_on_the_host)
+            : verdict.grade == analysis::Grade::fail || verdict.grade == analysis::Grade::warn;
+    if (!suspect) return {};
+    return {.name = dotted({subject.kinds.size() > 1 ? subject.kind_of(device).label : "",
+                            subject.name_of_device(device)})};
 }
 
 std::vector<MetricChart> charts_of(const Subject& subject, const Metric& metric) {
@@ -246,7 +256,7 @@ std::vector<MetricChart> charts_of(const Subject& subject, const Metric& metric)
     constexpr std::size_t variants_of_bars = 16;
 
     Charter charter(subject, metric);
-    for (const Panel& panel : panels_of(subject, std::move(sweeps), variants_of_curves))
+    for (const Panel& panel : panels_of(subject, sweeps, variants_of_curves))
         charter.add_curves(panel);
     if (metric.order == SampleOrder::series)
         for (const Panel& panel : panels_of(subject, singles, variants_of_curves))
@@ -256,6 +266,7 @@ std::vector<MetricChart> charts_of(const Subject& subject, const Metric& metric)
         if (metric.order == SampleOrder::distribution) charter.add_tails(panel);
         if (metric.order == SampleOrder::by_unit) charter.add_unit_maps(panel);
     }
+    add_points_of_sweeps(singles, sweeps, subject);
     // One model's bars are few, and a headline gains from having the others beside it.
     if (kinds == 1 && std::ranges::any_of(singles, &Line::headline))
         for (Line& line : singles) line.headline = true;

@@ -9,8 +9,8 @@
 namespace shakedown::html {
 
 struct MetricChart {
-    /// In the order of the page: cards of one form are about as tall, and make even rows.
-    enum class Form { layout, samples, curves, in_time, small };
+    /// In the order of the page. Cards of one form, but for the small ones, are about as tall.
+    enum class Form { layout, samples, curves, small, in_time };
 
     Form form = Form::small;
     bool headline = false;
@@ -23,7 +23,8 @@ std::vector<MetricChart> charts_of(const Subject& subject, const Metric& metric)
 /// Whether the metric only restates a headline in another unit, as `a.b.cycles` does `a.b`.
 bool is_twin(const Subject& subject, const Metric& metric);
 
-/// An empty trace, named if the device did not pass.
-Trace trace_of(const Subject& subject, std::size_t device);
+/// An empty trace, named if the device failed or has a warning. On the host's side it must be for
+/// such a figure: a sound device strays there if its host is unlike the others.
+Trace trace_of(const Subject& subject, std::size_t device, Side side = Side::device);
 
 }  // namespace shakedown::html

@@ -1,6 +1,7 @@
 #include "orchestrator/html/panels.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -14,7 +15,7 @@
 namespace shakedown::html {
 namespace {
 
-std::string method_of(const analysis::Key& key) {
+std::string technique_in_words(const analysis::Key& key) {
     const std::string timer = key.timer.empty() ? "" : key.timer + " timer";
     return dotted({key.method, timer, key.method.empty() ? "" : name_of(key.mode)});
 }
@@ -22,6 +23,7 @@ std::string method_of(const analysis::Key& key) {
 void add_lines(std::vector<Line>& lines, const Subject& subject, const Metric& metric,
                std::size_t kind) {
     std::map<analysis::Key, Line> by_key;
+    std::set<std::string> backends;
     for (const auto& [id, range] : subject.kinds[kind].ranges) {
         if (subject.fleet.quantities[id].metric != metric.name) continue;
         analysis::Key key = subject.fleet.quantities[id];
@@ -29,6 +31,7 @@ void add_lines(std::vector<Line>& lines, const Subject& subject, const Metric& m
         const auto place = to_number(fact(params, metric.axis));
         if (place) params.erase(metric.axis);
         key.params = join_params(params);
+        backends.insert(key.backend);
         Line& line = by_key[key];
         line.headline = line.headline || subject.is_headline(id);
         line.points.emplace(place.value_or(0), id);
@@ -39,7 +42,9 @@ void add_lines(std::vector<Line>& lines, const Subject& subject, const Metric& m
         line.params =
             line.points.size() > 1 ? key.params : subject.fleet.quantities[line.first()].params;
         line.variant = variant_name(line.params, key.backend);
-        line.method = method_of(key);
+        line.leads = key.backend == *backends.begin();
+        line.method = key.method;
+        line.technique = technique_in_words(key);
         line.unit = key.unit;
         lines.push_back(std::move(line));
     }
@@ -59,14 +64,14 @@ std::size_t place_in(const std::vector<Value>& values, const Value& value) {
     return static_cast<std::size_t>(std::ranges::find(values, value) - values.begin());
 }
 
-/// Unlike figures must not pass for comparable. So a label names all of the method where that alone
-/// tells two lines apart, and its name where it differs within a back end.
+/// Unlike figures must not pass for comparable. So where lines of one back end were measured in
+/// different ways, a label names the method, and the timer and the mode if it needs them.
 std::string_view method_to_name(const std::vector<Line>& lines, const Line& line) {
     std::string_view named;
     for (const Line& other : lines) {
-        if (other.backend != line.backend || other.method == line.method) continue;
-        if (other.params == line.params) return line.method;
-        named = std::string_view(line.method).substr(0, line.method.find(" · "));
+        if (other.backend != line.backend || other.technique == line.technique) continue;
+        if (other.method == line.method) return line.technique;
+        named = line.method;
     }
     return named;
 }
@@ -87,10 +92,11 @@ void label_panel(Panel& panel, const Subject& subject) {
     auto backends = distinct(panel.lines, &Line::backend);
     std::ranges::sort(backends);
     for (Line& line : panel.lines) {
-        line.source = dotted({kinds.size() > 1 ? subject.kinds[line.kind].label : "",
-                              backends.size() > 1 ? backend_name(line.backend) : "",
-                              method_to_name(panel.lines, line)});
-        line.label = dotted({line.source, variants.size() > 1 ? line.variant : ""});
+        const std::string maker = dotted({kinds.size() > 1 ? subject.kinds[line.kind].label : "",
+                                          backends.size() > 1 ? backend_name(line.backend) : ""});
+        const std::string_view method = method_to_name(panel.lines, line);
+        line.source = dotted({maker, method});
+        line.label = dotted({maker, variants.size() > 1 ? line.variant : "", method});
         line.pen.dash = place_in(backends, line.backend);
         if (kinds.size() > 1)
             line.pen.colour = place_in(kinds, line.kind);
@@ -100,15 +106,15 @@ void label_panel(Panel& panel, const Subject& subject) {
     }
     panel.common = dotted({backends.size() == 1 ? backend_name(backends.front()) : "", shared,
                            variants.size() == 1 ? variants.front() : ""});
-    panel.methods = terminal::join(distinct(panel.lines, &Line::method), "; ");
+    panel.methods = terminal::join(distinct(panel.lines, &Line::method), ", ");
 }
 
 /// The lines of each variant, as a panel; in the order in which to show them.
-std::vector<Panel> variants_in_order(std::vector<Line> lines) {
+std::vector<Panel> variants_in_order(std::vector<Line> lines, bool one_model) {
     std::map<std::pair<std::string, std::string>, Panel> by_variant;
     for (Line& line : lines) {
         Panel& panel = by_variant[{line.unit, line.variant}];
-        panel.headline = panel.headline || line.headline;
+        panel.headline = panel.headline || (line.headline && (line.leads || one_model));
         panel.lines.push_back(std::move(line));
     }
     std::vector<Panel> variants;
@@ -134,11 +140,24 @@ std::vector<Line> lines_of(const Subject& subject, const Metric& metric) {
     return lines;
 }
 
+void add_points_of_sweeps(std::vector<Line>& singles, const std::vector<Line>& sweeps,
+                          const Subject& subject) {
+    if (singles.empty()) return;
+    const double place = singles.front().points.begin()->first;
+    for (Line line : sweeps) {
+        if (!line.points.contains(place)) continue;
+        line.points = {{place, line.points.at(place)}};
+        line.params = subject.fleet.quantities[line.first()].params;
+        line.variant = variant_name(line.params, line.backend);
+        singles.push_back(std::move(line));
+    }
+}
+
 std::vector<Panel> panels_of(const Subject& subject, std::vector<Line> lines,
                              std::size_t variants_in_each) {
     std::vector<Panel> panels;
     std::size_t room = 0;
-    for (Panel& variant : variants_in_order(std::move(lines))) {
+    for (Panel& variant : variants_in_order(std::move(lines), subject.kinds.size() == 1)) {
         if (room == 0 || panels.back().headline != variant.headline ||
             panels.back().lines[0].unit != variant.lines[0].unit) {
             panels.push_back({.headline = variant.headline});

@@ -17,9 +17,11 @@ struct Line {
     std::string backend;
     std::string params;   // all but the axis's
     std::string variant;  // those in words
-    std::string method;   // with the timer and the mode
+    std::string method;
+    std::string technique;  // the method with the timer and the mode
     std::string unit;
     bool headline = false;
+    bool leads = false;  // its back end is the first through which its model has this metric
     std::map<double, analysis::QuantityId> points;  // by place on the axis; at 0 if there is none
 
     std::string source;  // the model, back end and method, as far as its panel has several
@@ -39,7 +41,13 @@ struct Panel {
 /// A line of one point is not on the axis, and has the axis's parameter among its own.
 std::vector<Line> lines_of(const Subject& subject, const Metric& metric);
 
-/// Headline variants come first, in panels of their own.
+/// Single figures that share a place on the axis vary from a sweep's point there. This adds that
+/// point, as their yardstick.
+void add_points_of_sweeps(std::vector<Line>& singles, const std::vector<Line>& sweeps,
+                          const Subject& subject);
+
+/// Headline variants come first, in panels of their own. With several models, a variant that only
+/// a later back end has is no headline.
 std::vector<Panel> panels_of(const Subject& subject, std::vector<Line> lines,
                              std::size_t variants_in_each);
 

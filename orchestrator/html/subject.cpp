@@ -8,6 +8,8 @@
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/html/charts/drawing.hpp"
 #include "orchestrator/html/specimens.hpp"
+#include "orchestrator/html/strain.hpp"
+#include "orchestrator/html/wording.hpp"
 #include "orchestrator/render/wording.hpp"
 #include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/outline.hpp"
@@ -34,6 +36,7 @@ std::vector<Kind> kinds_of(const analysis::Fleet& fleet) {
     for (auto& [name, devices] : members) {
         Kind& kind = kinds.emplace_back(Kind{.name = name, .devices = std::move(devices)});
         kind.ranges = ranges_of(fleet, kind);
+        kind.usual_strain = usual_strain(fleet, kind.devices);
     }
     std::ranges::stable_sort(kinds, {}, [&](const Kind& kind) {
         const Facts& facts = fleet.devices[kind.devices.front()].facts;
@@ -94,6 +97,10 @@ Subject::Subject(const analysis::Assessment& assessed)
     for (const Metric* metric : metrics) places_.emplace(metric->name, places_.size());
 }
 
+const Kind& Subject::kind_of(std::size_t device) const {
+    return *std::ranges::find(kinds, analysis::kind_of(fleet.devices[device]), &Kind::name);
+}
+
 std::string Subject::name_of_device(std::size_t device) const {
     const analysis::Device& named = fleet.devices[device];
     return fleet.node_of(named).name + " " + terminal::short_id(named.id);
@@ -117,7 +124,7 @@ std::vector<const analysis::Deviation*> Subject::worst_first(std::size_t device)
 }
 
 std::string Subject::cause_of(std::size_t device) const {
-    return render::complaint(verdict.devices[device]);
+    return capitalised(with_titles(render::complaint(verdict.devices[device]), fleet));
 }
 
 bool Subject::is_headline(analysis::QuantityId quantity) const {

@@ -24,8 +24,9 @@ struct Kind {
     std::string label;  // `V100`, where so short a name tells it from the others
     std::vector<std::size_t> devices;
     std::map<analysis::QuantityId, Range> ranges;
-    std::vector<Specimen>
-        specimens;  // a few, so that 10,000 GPUs are quick; the most typical first
+    analysis::Strain usual_strain;
+    /// A few, so that 10,000 GPUs are quick; the most typical first.
+    std::vector<Specimen> specimens;
 };
 
 /// All that the page is about.
@@ -33,6 +34,8 @@ class Subject {
 public:
     /// Reads a few reports again, for their samples.
     explicit Subject(const analysis::Assessment& assessed);
+
+    const Kind& kind_of(std::size_t device) const;
 
     /// `gpu03 GPU-8932f937`.
     std::string name_of_device(std::size_t device) const;

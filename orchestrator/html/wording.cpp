@@ -1,14 +1,16 @@
 #include "orchestrator/html/wording.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "model/params.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
-#include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::html {
@@ -16,11 +18,11 @@ namespace {
 
 std::string spelt(std::string_view word) {
     constexpr auto abbreviations =
-        words("CPU", "CUDA", "ECC", "HDF5", "L1", "L2", "L3", "MIG", "MPI", "NUMA", "NVLinks",
-              "OpenCL", "OS", "PCI", "PCIe", "Slurm", "SM", "VBIOS", "Xid");
+        words("API", "CPU", "CUDA", "ECC", "HDF5", "L1", "L2", "L3", "MIG", "MPI", "NUMA",
+              "NVLinks", "OpenCL", "OS", "PCI", "PCIe", "Slurm", "SM", "VBIOS", "Xid");
     for (const std::string_view abbreviation : abbreviations)
         if (lower_case(abbreviation) == word) return std::string(abbreviation);
-    return std::string(word);
+    return word == "args" ? "arguments" : unit_name(word);
 }
 
 std::string spelt_out(std::string_view name) {
@@ -29,9 +31,21 @@ std::string spelt_out(std::string_view name) {
     return terminal::join(pieces, " ");
 }
 
-bool needs_its_key(std::string_view value) {
+/// A word mostly speaks for itself, and a number never does.
+std::string parameter_name(const std::string& key, const std::string& value) {
     constexpr auto bare = words("", "yes", "no", "on", "off", "none", "auto", "all");
-    return to_number(value) || std::ranges::find(bare, value) != bare.end();
+    constexpr auto nouns = words("api", "kernel", "memory");
+    const auto number = to_number(value);
+    if (number && names_bytes(key)) return terminal::byte_size(*number);
+    if (number || std::ranges::count(bare, value) > 0) return spelt_out(key) + " " + value;
+    if (std::ranges::count(nouns, key) > 0) return spelt_out(value) + " " + spelt_out(key);
+    return spelt_out(value);
+}
+
+/// A word of a sentence, and the punctuation that ends it.
+std::pair<std::string_view, std::string_view> word_and_stop(std::string_view piece) {
+    const std::size_t end = piece.find_last_not_of(",;:") + 1;
+    return {piece.substr(0, end), piece.substr(end)};
 }
 
 }  // namespace
@@ -46,7 +60,10 @@ std::string amount(double value, std::string_view unit) {
 
 std::string against_reference(double worse_by) {
     if (!has_value(worse_by)) return "";
-    std::string text = terminal::signed_percent(0 - worse_by);
+    const double tenths = std::round(worse_by * -1000);  // a column of like digits is calmer
+    if (tenths == 0) return "0%";
+    std::string text = std::abs(tenths) < 100 ? fmt::format("{:+.1f}%", tenths / 10)
+                                              : terminal::signed_percent(-worse_by);
     return text.starts_with('-') ? text.replace(0, 1, "−") : text;
 }
 
@@ -54,10 +71,6 @@ std::string worse_or_better(double worse_by) {
     if (!has_value(worse_by)) return "";
     if (worse_by == 0) return "none";
     return terminal::percent(std::abs(worse_by)) + (worse_by > 0 ? " worse" : " better");
-}
-
-std::string whole(std::size_t count) {
-    return terminal::figure_in(static_cast<double>(count), "count");
 }
 
 std::string backend_name(std::string_view backend) {
@@ -73,33 +86,69 @@ std::string title_of(const Metric& metric) {
     return metric.title.empty() ? metric.name : metric.title;
 }
 
-std::string heading_from(std::string_view name) {
-    std::string text = spelt_out(name);
+std::string capitalised(std::string text) {
     if (!text.empty() && text[0] >= 'a' && text[0] <= 'z')
         text[0] = static_cast<char>(text[0] - 'a' + 'A');
     return text;
+}
+
+std::string heading_from(std::string_view name) {
+    return capitalised(spelt_out(name));
 }
 
 bool names_bytes(std::string_view name) {
     return name.ends_with("bytes");
 }
 
+std::string axis_name(std::string_view parameter) {
+    return parameter == "bytes" ? "size" : spelt_out(parameter);
+}
+
 std::string variant_name(std::string_view params, std::string_view backend) {
     std::vector<std::string> pieces;
-    for (const auto& [key, value] : split_params(params)) {
-        if (value == backend) continue;
-        const auto number = to_number(value);
-        if (number && names_bytes(key))
-            pieces.push_back(terminal::byte_size(*number));
-        else
-            pieces.push_back(needs_its_key(value) ? spelt_out(key) + " " + value
-                                                  : spelt_out(value));
-    }
+    for (const auto& [key, value] : split_params(params))
+        if (value != backend) pieces.push_back(parameter_name(key, value));
     return terminal::join(pieces, ", ");
 }
 
 std::string variant_of(const analysis::Key& key) {
     return dotted({backend_name(key.backend), variant_name(key.params, key.backend)});
+}
+
+std::string suite_of(const RunInfo& run) {
+    if (run.suite.name.empty()) return "";
+    const std::string only = terminal::in_words(run.suite.only);
+    return run.suite.name + " suite" + (only.empty() ? "" : ", only " + only);
+}
+
+std::string with_titles(std::string_view sentence, const analysis::Fleet& fleet) {
+    const std::vector<std::string_view> pieces = split(sentence, ' ');
+    std::vector<std::string> said;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        auto [word, stop] = word_and_stop(pieces[i]);
+        const auto metric = fleet.metrics.find(word);
+        if (metric == fleet.metrics.end() || title_of(metric->second) == word) {
+            said.push_back(unit_name(word).append(stop));
+            continue;
+        }
+        analysis::Key key;
+        while (stop.empty() && key.backend.empty() && i + 1 < pieces.size()) {
+            const auto [next, its_stop] = word_and_stop(pieces[i + 1]);
+            if (next.starts_with('(') && next.ends_with(')'))
+                key.backend = next.substr(1, next.size() - 2);
+            else if (next.find('=') != std::string_view::npos)
+                key.params.append(key.params.empty() ? "" : " ").append(next);
+            else
+                break;
+            stop = its_stop;
+            ++i;
+        }
+        said.push_back(metric->second.title);
+        if (const std::string variant = variant_of(key); !variant.empty())
+            said.push_back("(" + variant + ")");
+        said.back() += stop;
+    }
+    return terminal::join(said, " ");
 }
 
 std::string dotted(std::initializer_list<std::string_view> pieces) {

@@ -7,9 +7,12 @@
 
 #include "model/metric.hpp"
 #include "orchestrator/analysis/fleet.hpp"
+#include "orchestrator/terminal/format.hpp"
 
 /// The names in a report, as a page spells them for people who have never run the program.
 namespace shakedown::html {
+
+using terminal::whole;
 
 /// `µs` for `us`.
 std::string unit_name(std::string_view unit);
@@ -23,9 +26,6 @@ std::string against_reference(double worse_by);
 /// `20% worse`, `1.5% better`: for a reader who has no key at hand.
 std::string worse_or_better(double worse_by);
 
-/// `1,250`.
-std::string whole(std::size_t count);
-
 std::string backend_name(std::string_view backend);
 
 /// `lower is better`; empty where neither way is.
@@ -33,17 +33,30 @@ std::string_view direction_of(Better better);
 
 std::string title_of(const Metric& metric);
 
+std::string capitalised(std::string text);
+
 /// `Row remaps` for `row_remaps`, with the trade's abbreviations in their own case.
 std::string heading_from(std::string_view name);
 
 /// Whether a parameter or a fact is a size, as `bytes` and `l2_bytes` are.
 bool names_bytes(std::string_view name);
 
-/// `shared, block 256` for `block=256 memory=shared`. A value that only repeats the back end goes.
+/// `size` for the parameter `bytes`, and `kernel µs` for `kernel_us`.
+std::string axis_name(std::string_view parameter);
+
+/// `block 256, shared memory` for `block=256 memory=shared`. A value that only repeats the back end
+/// goes.
 std::string variant_name(std::string_view params, std::string_view backend);
 
-/// `CUDA · runtime, empty`.
+/// `CUDA · runtime API, empty kernel`.
 std::string variant_of(const analysis::Key& key);
+
+/// `full suite`, or `full suite, only latency`. Empty for a run that had none.
+std::string suite_of(const RunInfo& run);
+
+/// A sentence of the verdict, with each figure called what the page calls it elsewhere:
+/// `Device memory bandwidth (CUDA · copy)` for `memory.bandwidth op=copy (cuda)`.
+std::string with_titles(std::string_view sentence, const analysis::Fleet& fleet);
 
 /// Those of the pieces that are not empty, with dots between them.
 std::string dotted(std::initializer_list<std::string_view> pieces);

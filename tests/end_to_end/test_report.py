@@ -76,6 +76,21 @@ def test_sorting_and_filtering(tab, mixed_page):
     assert tab.get_log("browser") == []
 
 
+def test_a_phone_shows_each_cause_without_scrolling_sideways(tab, mixed_page):
+    phone = {"width": 400, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    tab.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    visit(tab, mixed_page)
+    parts = ("html", ".troubles .scroll", ".models .scroll", ".spread .scroll")
+    overflows = [
+        tab.execute_script("return arguments[0].scrollWidth - arguments[0].clientWidth", part)
+        for part in (find(tab, selector) for selector in parts)
+    ]
+    node, device = (find(tab, f".troubles td:nth-child({n})").rect for n in (2, 3))
+    tab.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert overflows == [0, 0, 0, 0]
+    assert node["width"] > 25 and device["x"] > node["x"] + node["width"]
+
+
 def test_dark_on_a_dark_screen(tab, mixed_page):
     visit(tab, mixed_page)
     reds = []
@@ -144,6 +159,18 @@ def test_several_runs_show_drift(tab, tmp_path):
     assert texts(tab, "#drift td:first-child")[0].startswith("gpu02")
     assert any(mark.startswith("Driver") for mark in texts(tab, "#drift text.tag"))
     assert 'id="drift"' not in report(runs[1]).read_text()
+
+
+def test_generated_fleets_judge_what_a_real_run_does(small_run, tmp_path):
+    def standings(folder):
+        rows = csv.DictReader(shakedown("export", folder).stdout.splitlines())
+        columns = ("backend", "metric", "params", "method", "timer", "judged")
+        headlines = [row for row in rows if row["headline"] == "yes" and row["status"] == "ok"]
+        return {tuple(row[column] for column in columns) for row in headlines}
+
+    shakedown("run", "quick", "--device-type", "cpu", "-o", tmp_path / "real")
+    real = {row for row in standings(tmp_path / "real") if row[2] != "level=l2_far"}
+    assert len(real) > 10 and real <= standings(small_run)
 
 
 def test_a_baseline_and_rules_set_limits(small_run, tmp_path):

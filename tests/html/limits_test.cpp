@@ -7,7 +7,7 @@ namespace {
 
 TEST(Limits, TheTightestDecides) {
     analysis::PeerGroup group{.centre = 1000, .fail_at = 950, .baseline_fail_at = 900};
-    EXPECT_EQ(Limits(group, Better::higher).in_words("GB/s"), "≥ 950 (peers)");
+    EXPECT_EQ(Limits(group, Better::higher).in_words("GB/s"), "≥ 950");
     group.min = 980;
     group.max = 2000;
     EXPECT_EQ(Limits(group, Better::higher).in_words("GB/s"), "≥ 980 (rules) · ≤ 2,000 (rules)");

@@ -117,6 +117,52 @@ TEST(Page, OnlyFailedDevicesGetASheet) {
     for (const char* node : {"gpu02", "gpu03", "gpu04"}) EXPECT_THAT(first_screen, HasSubstr(node));
 }
 
+TEST(Page, ARetestHidesNothingOnASheet) {
+    const support::TempFolder folder;
+    support::FleetPlan plan = lean_plan(1, 1);
+    plan.faults = {{FaultKind::ecc}, {FaultKind::hot}};
+    support::write_fleet(plan, folder / "first");
+    plan.faults.clear();  // and its counters read 0 again, as after a reset
+    plan.run = 1;
+    support::write_fleet(plan, folder / "second");
+    const std::string page = report_page({.runs = {folder / "first", folder / "second"}});
+    const std::string sheet = page.substr(page.find("<article"));
+    EXPECT_THAT(sheet, HasSubstr("▲ 2"));
+    EXPECT_THAT(sheet, testing::ContainsRegex(R"(Thermal slowdown</td><td class="n">[1-9])"));
+}
+
+TEST(Page, ASheetSetsTheHottestBenchmarksReadingsAgainstTheModels) {
+    support::FleetPlan plan = lean_plan(3, 1);
+    plan.faults = {{FaultKind::xid}};
+    const std::string page = page_of(plan, [](NodeReport& report) {
+        const bool sick = report.node.name == "gpu01";
+        report.measurements.front().conditions.readings = {
+            {.sm_clock_mhz = 1530, .temperature_c = 40}};
+        report.measurements.back().conditions.readings = {
+            {.sm_clock_mhz = sick ? 900.0 : 1500.0, .temperature_c = sick ? 91.0 : 60.0}};
+    });
+    EXPECT_THAT(page, HasSubstr(R"(91 °C</td><td class="n">60 °C)"));
+    EXPECT_THAT(page, HasSubstr(R"(900 MHz</td><td class="n">1,500 MHz)"));
+}
+
+TEST(Page, BlamesNoDeviceForTheLaunchCostOfAnOlderHost) {
+    support::FleetPlan plan = lean_plan(6, 1);
+    plan.detail = support::Detail::summaries;
+    plan.nodes.push_back({1, {GpuModel::k20, GpuModel::v100}});  // its V100 warns of the driver
+    const std::string page = page_of(plan);
+    EXPECT_THAT(page, HasSubstr("badge warn"));
+    EXPECT_EQ(occurrences(page, R"(<g class="alarm)"), 0U);
+}
+
+TEST(Page, TheMapPutsNoSoundFigureBesideTheSignOfAFault) {
+    support::FleetPlan plan = lean_plan(4, 1);
+    plan.faults = {{FaultKind::ecc}, {FaultKind::slow, 1}};
+    plan.spread = 0;
+    const std::string page = page_of(plan);
+    EXPECT_THAT(page, testing::ContainsRegex(R"(href="#d0" title="[^"]*"></a>)"));
+    EXPECT_THAT(page, testing::ContainsRegex(R"(href="#d1" title="[^"]*">−[0-9]+%</a>)"));
+}
+
 TEST(Page, ARunWithoutReportsIsIncomplete) {
     support::FleetPlan plan = lean_plan(1, 1);
     plan.faults = {{.kind = FaultKind::missing_node}};
@@ -128,6 +174,16 @@ TEST(Page, LabelsWhatWasNotMeasuredOnAGpu) {
                 testing::AllOf(HasSubstr("Generated data"), Not(HasSubstr("CPU device"))));
     const auto as_cpu = [](NodeReport& report) { report.devices.front().type = DeviceType::cpu; };
     EXPECT_THAT(page_of(lean_plan(1, 1), as_cpu), HasSubstr("CPU device, not a GPU"));
+}
+
+TEST(Page, SaysOnTheFirstScreenThatOnlyPartOfTheSuiteRan) {
+    const support::TempFolder folder;
+    NodeReport report = support::GeneratedFleet(lean_plan(1, 1)).report(0);
+    report.run.suite.only = {"latency"};
+    store::RunFolder::create(folder / "run", {report.run, {report.node}}).write_report(report);
+    const std::string page = report_page({.runs = {folder / "run"}});
+    EXPECT_THAT(page.substr(0, page.find("<section")),
+                testing::AllOf(HasSubstr("full suite, only latency"), HasSubstr("Only part")));
 }
 
 TEST(Page, NamesTheMethodsWhereModelsDifferInThem) {

@@ -43,9 +43,9 @@ std::string tick_label(double value) {
 std::string sweep_label(double value, bool in_bytes) {
     const bool whole = value >= 1 && value < 1e18 && value == std::round(value);
     if (!whole || (!in_bytes && value < 1e4)) return tick_label(value);
+    if (in_bytes) return terminal::byte_size(value);
     std::string label = format_bytes(static_cast<std::uint64_t>(value));
-    if (in_bytes) return label.insert(label.find_first_not_of("0123456789"), " ");
-    label.pop_back();
+    label.pop_back();  // 1Mi
     return label;
 }
 
@@ -89,7 +89,7 @@ Axis Axis::logarithmic(std::span<const double> values) {
 
 Axis Axis::for_figures(std::span<const double> values) {
     const Axis extent(values, false);
-    const bool wide = extent.low_ > 0 && extent.high_ > 60 * extent.low_;
+    const bool wide = extent.low_ > 0 && extent.high_ > 40 * extent.low_;
     return wide ? logarithmic(values) : from_zero(values);
 }
 

@@ -114,6 +114,11 @@ std::vector<double> CurveChart::ys() const {
     for (const Curve& curve : curves)
         for (const CurvePoint& point : curve.points)
             values.insert(values.end(), {point.y, point.low, point.high});
+    std::erase_if(values, [](double value) { return !has_value(value); });
+    if (!marks.empty() && !values.empty()) {
+        const auto [least, greatest] = std::ranges::minmax(values);
+        values.push_back(greatest + 0.15 * (greatest - least));
+    }
     return values;
 }
 

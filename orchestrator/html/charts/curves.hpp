@@ -40,7 +40,7 @@ struct CurveChart {
     double height = 260;
 
     std::vector<double> xs() const;
-    std::vector<double> ys() const;  // with the edges of the bands
+    std::vector<double> ys() const;  // with the edges of the bands, and room for the marks' labels
 
     /// The chart, below its legend.
     Markup draw(const Axis& x, const Axis& y) const;

@@ -147,11 +147,11 @@ Markup draw_tails(const std::vector<Lane>& lanes, std::string_view unit) {
 Markup draw_sequences(const std::vector<Lane>& lanes, std::string_view unit) {
     Markup chart;
     for (const Lane& lane : lanes) chart += draw_sequence(lane, unit);
-    return chart +=
-           canvas(lane_width, 32, "Scale")
-               .add(lettering("", {34, 12}, "first sample"))
-               .add(lettering("end", {lane_width, 12}, "last sample"))
-               .add(lettering("middle", {lane_width / 2, 28}, "each row on its own scale"));
+    return chart += canvas(lane_width, 32, "Scale")
+                        .add(lettering("", {34, 12}, "first sample"))
+                        .add(lettering("end", {lane_width, 12}, "last sample"))
+                        .add(lettering("middle", {lane_width / 2, 28},
+                                       lanes.size() > 1 ? "each row on its own scale" : ""));
 }
 
 Markup draw_unit_maps(const std::vector<Lane>& lanes, std::string_view unit) {

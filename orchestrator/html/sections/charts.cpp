@@ -17,22 +17,37 @@ namespace {
 class Gallery {
 public:
     void add(const MetricChart& chart) {
-        cards_[chart.form] += chart.card;
+        cards_[chart.form].push_back(chart.card);
         ++count_;
     }
 
     std::size_t count() const { return count_; }
 
-    Markup draw() const {
-        Element rows("div.cards");
-        Element columns("div.masonry");
-        for (const auto& [form, cards] : cards_)
-            (form < MetricChart::Form::in_time ? rows : columns).add(cards);
-        return tag("div.gallery", rows, columns);
+    /// Tall cards stand in pairs, and the small ones flow in two columns, with any tall one that
+    /// is left over. The charts over time come last, together.
+    Markup draw() {
+        using Form = MetricChart::Form;
+        std::vector<Markup>& curves = cards_[Form::curves];
+        Markup left_over;
+        if (!curves.empty() && (cards_[Form::layout].size() + curves.size()) % 2 == 1) {
+            left_over = curves.back();
+            curves.pop_back();
+        }
+        return tag(
+            "div.gallery",
+            tag("div.cards", all_of(Form::layout), all_of(Form::samples), all_of(Form::curves)),
+            tag("div.masonry", left_over, all_of(Form::small)),
+            tag("div.cards", all_of(Form::in_time)));
     }
 
 private:
-    std::map<MetricChart::Form, Markup> cards_;
+    Markup all_of(MetricChart::Form form) {
+        Markup all;
+        for (const Markup& card : cards_[form]) all += card;
+        return all;
+    }
+
+    std::map<MetricChart::Form, std::vector<Markup>> cards_;
     std::size_t count_ = 0;
 };
 
@@ -40,7 +55,7 @@ std::string how_to_read_charts(const Subject& subject) {
     if (subject.fleet.devices.size() == 1) return "";
     std::string lead =
         "A line or bar is the median of a model's devices, and its band holds the middle 80% of "
-        "them. Red lines are single devices that did not pass and stray far. Raw samples come "
+        "them. A red line is a single device with a fault, which strays far. Raw samples come "
         "from each model's most typical device.";
     if (std::ranges::any_of(subject.charted, [&](std::size_t kind) {
             return subject.kinds[kind].specimens.size() < subject.kinds[kind].devices.size();
@@ -75,7 +90,9 @@ Markup table_of_all_figures(const Subject& subject) {
                  {"Least", Holds::figures},
                  {"Greatest", Holds::figures},
                  {"Unit"},
-                 {"Method"}});
+                 {"Method"},
+                 {"Timer"}});
+    const bool several = subject.fleet.devices.size() > 1;
     const std::vector<analysis::QuantityId> ids = in_reading_order(subject);
     std::size_t count = 0;
     for (const Kind& kind : subject.kinds) {
@@ -84,10 +101,12 @@ Markup table_of_all_figures(const Subject& subject) {
             if (found == kind.ranges.end() || ++count > most_rows) continue;
             const Range& range = found->second;
             const analysis::Key& key = subject.fleet.quantities[id];
-            table.add_row({kind.label, key.metric, terminal::readable_params(key.params),
-                           backend_name(key.backend), whole(range.count),
-                           terminal::figure(range.median), terminal::figure(range.min),
-                           terminal::figure(range.max), unit_name(key.unit), key.method});
+            table.add_row({subject.kinds.size() > 1 ? kind.label : "", key.metric,
+                           terminal::readable_params(key.params), backend_name(key.backend),
+                           several ? whole(range.count) : "", terminal::figure(range.median),
+                           several ? terminal::figure(range.min) : "",
+                           several ? terminal::figure(range.max) : "", unit_name(key.unit),
+                           key.method, key.timer});
         }
     }
     if (count == 0) return {};
@@ -120,7 +139,7 @@ Section charts_section(const Subject& subject) {
 
     headlines.add({.form = MetricChart::Form::in_time, .card = load_charts(subject)});
     Markup body = headlines.draw();
-    for (const auto& [family, gallery] : others)
+    for (auto& [family, gallery] : others)
         body += fold(tag("span", "More ", family, " figures",
                          tag("small", terminal::counted(gallery.count(), "chart"))),
                      gallery.draw());

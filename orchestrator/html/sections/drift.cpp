@@ -57,7 +57,7 @@ std::vector<Mark> software_changes(const History& history, const std::string& mo
 }
 
 Markup drift_card(const History& history, const std::string& model, std::uint32_t quantity) {
-    Bundle bundle{.label = model};
+    Bundle bundle{.label = "median " + model};
     for (const DeviceHistory& device : history.devices) {
         const auto drift = std::ranges::find(device.drifts, quantity, &Drift::quantity);
         if (device.model != model || drift == device.drifts.end() || drift->first == 0) continue;
@@ -154,7 +154,8 @@ Section drift_section(const History& history) {
     return {"drift", "Drift",
             terminal::counted(followed, "device") + " followed over " +
                 terminal::counted(history.runs.size(), "run") + ". " +
-                (drifted == 0 ? "None" : whole(drifted)) + " ended worse by more than a tolerance.",
+                (drifted == 0 ? "None" : whole(drifted)) +
+                " lost more than the tolerance in some figure.",
             drift_table(history) += drift_charts(history)};
 }
 

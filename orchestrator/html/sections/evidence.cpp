@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
+#include "orchestrator/html/by_turns.hpp"
 #include "orchestrator/html/evidence_sheet.hpp"
 #include "orchestrator/html/sections/sections.hpp"
 #include "orchestrator/html/wording.hpp"
@@ -11,18 +11,12 @@
 namespace shakedown::html {
 namespace {
 
-/// The first of each cause, then the second of each, so that a common fault crowds out no rare one.
 std::vector<std::size_t> failures_by_turns(const Subject& subject) {
-    std::map<std::string, std::size_t> seen;
-    std::vector<std::pair<std::size_t, std::size_t>> turns;
+    std::vector<std::size_t> failures;
     for (std::size_t device = 0; device < subject.fleet.devices.size(); ++device)
         if (subject.verdict.devices[device].grade == analysis::Grade::fail)
-            turns.emplace_back(seen[subject.cause_of(device)]++, device);
-    std::ranges::sort(turns);
-    std::vector<std::size_t> devices;
-    devices.reserve(turns.size());
-    for (const auto& [turn, device] : turns) devices.push_back(device);
-    return devices;
+            failures.push_back(device);
+    return by_turns(failures, [&](std::size_t device) { return subject.cause_of(device); });
 }
 
 }  // namespace
@@ -47,8 +41,7 @@ Section evidence_section(const Subject& subject, std::size_t room) {
     if (sheets.size() < failures.size())
         lead = fmt::format(
             "To keep this file small, it holds sheets for {} of the {} failed devices, taken from "
-            "each "
-            "cause in turn. For any other, write a baseline of this run with “shakedown "
+            "each cause in turn. For any other, write a baseline of this run with “shakedown "
             "baseline”, and give it to “shakedown report” with that node's file.",
             whole(sheets.size()), whole(failures.size()));
     return {"evidence", "Evidence", lead, list};

@@ -21,9 +21,9 @@ struct Shade {
     const char* meaning;
 };
 
-constexpr std::array shades{Shade{0.5, "s0", "under half its tolerance"},
-                            Shade{1, "s1", "within its tolerance"}, Shade{2, "s2", "beyond it"},
-                            Shade{HUGE_VAL, "s3", "beyond twice as much"}};
+constexpr std::array shades{Shade{0.5, "s0", "well within tolerance"},
+                            Shade{1, "s1", "within tolerance"}, Shade{2, "s2", "beyond tolerance"},
+                            Shade{HUGE_VAL, "s3", "over twice the tolerance"}};
 
 const char* shade_of(const Subject& subject, const analysis::Deviation* worst) {
     if (worst == nullptr) return "unjudged";
@@ -43,7 +43,10 @@ Markup map_cell(const Subject& subject, std::size_t device, bool roomy) {
     const std::string figure = worst ? label_of(subject.fleet.quantities[worst->quantity]) : "";
     cell.set("title", dotted({subject.name_of_device(device), subject.fleet.devices[device].model,
                               name_of(grade), subject.cause_of(device), figure}));
-    return cell.add(worst ? against_reference(worst->worse_by) : "");
+    // Beside the sign of a fault, a sound figure would be taken for its cause.
+    const bool explains = worst != nullptr &&
+                          (grade == analysis::Grade::pass || worst->grade != analysis::Grade::pass);
+    return cell.add(explains ? against_reference(worst->worse_by) : "");
 }
 
 using NodeCells = std::map<std::string, std::vector<Markup>, hostlist::NaturalOrder>;
@@ -110,9 +113,11 @@ Section fleet_map_section(const Subject& subject) {
     const bool roomy = cells <= most_roomy_cells;
     const NodeCells nodes = cells_by_node(subject, roomy);
     const std::string lead =
-        std::string(roomy ? "A row is a node and a cell is a device"
-                          : "A column is a node and a cell is a device") +
-        ", shaded by its worst figure against its peers or the baseline. Minus is worse.";
+        std::string(roomy ? "A row" : "A column") +
+        " is a node, with its devices in PCI order and anything missing last. Each device is "
+        "shaded "
+        "by the figure that comes nearest to failing, against its peers or the baseline." +
+        (roomy ? " Minus is worse." : "");
     return {"map", "Fleet map", lead,
             tag("div.card", map_legend(), roomy ? roomy_map(nodes) : dense_map(nodes))};
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "model/text.hpp"
 #include "orchestrator/comparison/comparison.hpp"
@@ -15,7 +16,8 @@ namespace {
 
 using comparison::Outcome;
 
-/// The metric's best headline figure on the first back end that has one.
+/// On the first back end that has headline figures of the metric, the best of those that are
+/// judged.
 std::optional<analysis::QuantityId> showpiece_of(const Subject& subject, const Metric& metric) {
     const Kind& kind = subject.kinds.front();
     std::vector<analysis::QuantityId> ids;
@@ -25,8 +27,9 @@ std::optional<analysis::QuantityId> showpiece_of(const Subject& subject, const M
     if (ids.empty()) return std::nullopt;
     return std::ranges::min(ids, {}, [&](analysis::QuantityId id) {
         const double median = kind.ranges.at(id).median;
-        return std::pair(subject.fleet.quantities[id].backend,
-                         metric.better == Better::higher ? -median : median);
+        const analysis::Quantity& quantity = subject.fleet.quantities[id];
+        return std::tuple(quantity.backend, !quantity.judged,
+                          metric.better == Better::higher ? -median : median);
     });
 }
 
@@ -93,7 +96,9 @@ std::vector<Markup> cells_of_row(const comparison::Row& row) {
             cell.devices > 1 && has_value(cell.spread) ? "± " + terminal::percent(cell.spread) : "";
         cells.emplace_back(
             tag("span", amount(cell.median, cell.quantity->unit), tag("small.scatter", spread)));
-        cells.emplace_back(tag("small", outcome_in_words(cell)).add_class(name_of(cell.outcome)));
+        const std::string outcome = outcome_in_words(cell);
+        cells.push_back(outcome.empty() ? Markup()
+                                        : tag("small", outcome).add_class(name_of(cell.outcome)));
     }
     return cells;
 }
@@ -117,7 +122,9 @@ Section models_side_by_side(const Subject& subject) {
     Markup body;
     for (comparison::Section models : subject.models.sections) {
         if (std::ranges::any_of(models.rows, &comparison::Row::headline))
-            std::erase_if(models.rows, [](const comparison::Row& row) { return !row.headline; });
+            std::erase_if(models.rows, [&](const comparison::Row& row) {
+                return !row.headline || is_twin(subject, row.metric);
+            });
         std::ranges::stable_sort(models.rows, {}, [&](const comparison::Row& row) {
             return subject.place_of(row.metric);
         });
@@ -127,10 +134,11 @@ Section models_side_by_side(const Subject& subject) {
             body += fold(tag("span", dotted({"Headline figures", backend_name(backend)})),
                          models_table(models, backend), body.empty());
     }
-    return {"headlines", "Models side by side",
-            "The median of each model's devices and their spread, against the first model that "
-            "has the figure. Some figures, such as launch cost, follow the host.",
-            body};
+    return {
+        "headlines", "Models side by side",
+        "The median and the spread of each model's devices, and how it stands against the first "
+        "model that has the figure. Some figures, such as launch cost, follow the host.",
+        body};
 }
 
 }  // namespace

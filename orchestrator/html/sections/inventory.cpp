@@ -19,9 +19,12 @@ Markup tally_of(const std::vector<const Facts*>& owners, const std::string& name
     for (const Facts* facts : owners) ++counts[fact_value(*facts, name)];
     if (counts.size() == 1) return counts.begin()->first;
     if (counts.size() > most_values) return tag("span.muted", whole(counts.size()), " different");
+    std::vector<std::pair<std::string, std::size_t>> commonest_first(counts.begin(), counts.end());
+    std::ranges::stable_sort(commonest_first, std::greater{},
+                             [](const auto& each) { return each.second; });
     Markup values;
-    for (const auto& [value, count] : counts)
-        values += tag("div", value, tag("small", "× ", whole(count)));
+    for (const auto& [value, count] : commonest_first)
+        values += tag("div", value, tag("small", "on ", whole(count)));
     return values;
 }
 
@@ -58,7 +61,7 @@ Markup device_table(const Subject& subject) {
              fact(device.facts, device_fact::serial), fact(device.facts, device_fact::pci_address),
              verdict.left_alone && verdict.grade == analysis::Grade::pass ? "left alone"
                                                                           : badge(verdict.grade),
-             worst ? against_reference(worst->worse_by) : "", shortened(subject.cause_of(i), 48)},
+             worst ? against_reference(worst->worse_by) : "", shortened(subject.cause_of(i), 64)},
             fmt::format("d{}", i));
     }
     return tag("div.card.devices", table.sortable(16));

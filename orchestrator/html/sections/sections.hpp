@@ -25,7 +25,7 @@ Section evidence_section(const Subject& subject, std::size_t room);
 Section inventory_section(const Subject& subject);
 Section method_section(const Subject& subject);
 
-/// Labels for figures that were generated, imported or taken on a CPU.
+/// Labels for figures that were generated, imported, taken on a CPU, or are only part of a suite.
 Markup caveats(const Subject& subject);
 
 }  // namespace shakedown::html

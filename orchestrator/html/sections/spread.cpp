@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "orchestrator/html/limits.hpp"
 #include "orchestrator/html/sections/sections.hpp"
@@ -106,6 +107,16 @@ Element spread_table(const Subject& subject, const std::vector<Peers>& rows) {
     return tag("div.card.spread", table.plain());
 }
 
+/// A table that is folded must still say that it holds failures.
+Markup failures_among(const std::vector<Peers>& rows) {
+    std::set<std::size_t> failed;
+    for (const Peers& peers : rows)
+        for (const auto& [device, deviation] : peers.members)
+            if (deviation->grade == analysis::Grade::fail) failed.insert(device);
+    if (failed.empty()) return {};
+    return tag("small", tag("b.fail", whole(failed.size()), " outside a limit"));
+}
+
 }  // namespace
 
 Section spread_section(const Subject& subject) {
@@ -124,17 +135,22 @@ Section spread_section(const Subject& subject) {
                     peers);
         for (const auto& [backend, rows] : by_backend)
             body += fold(tag("span", dotted({kind.name, backend_name(backend)}),
-                             tag("small", terminal::counted(kind.devices.size(), "device"))),
+                             tag("small", terminal::counted(kind.devices.size(), "device")),
+                             failures_among(rows)),
                          spread_table(subject, rows).add_class(Pen{.colour = i}.classes()),
                          backend == by_backend.begin()->first);
     }
     if (left_out > 0)
         body += tag("p.lead", "To keep this file small, it leaves out ",
                     terminal::counted(left_out, "row"), ".");
+    const bool has_baseline = !subject.assessment.inputs.baseline.empty();
     return {"spread", "Spread and limits",
-            "Where each model's devices lie around their median. The tinted side fails; a dashed "
-            "line is the baseline. ✕ failed, △ has a warning; what lies off the scale is drawn at "
-            "its end.",
+            std::string(
+                "Where each model's devices lie around their median. The tinted side fails: ✕ is "
+                "a failure, △ a warning, and what lies off the scale is drawn at its end. The "
+                "peers set "
+                "a limit unless it names another source.") +
+                (has_baseline ? " A dashed line is the baseline." : ""),
             body};
 }
 

@@ -16,6 +16,8 @@ namespace {
 
 using analysis::Grade;
 
+/// So many rows fit on a screen. A longer list gets a summary by cause, and both start shorter.
+constexpr std::size_t troubles_on_a_screen = 16;
 constexpr std::size_t troubles_at_first = 10;
 
 /// A device that did not pass, or something that is missing.
@@ -38,28 +40,37 @@ std::vector<Trouble> troubles_of(const Subject& subject) {
         const analysis::DeviceVerdict& verdict = subject.verdict.devices[i];
         if (verdict.grade != Grade::pass)
             troubles.push_back({verdict.grade, subject.fleet.node_of(subject.fleet.devices[i]).name,
-                                render::complaint(verdict), detail_of(verdict), i});
+                                subject.cause_of(i), detail_of(verdict), i});
     }
     for (const analysis::Missing& missing : subject.verdict.missing)
-        troubles.push_back({Grade::incomplete, missing.node, "missing", missing.message});
+        troubles.push_back({Grade::incomplete, missing.node, "Missing", missing.message});
     std::ranges::stable_sort(troubles, std::greater{}, &Trouble::grade);
     return troubles;
 }
 
+std::vector<Markup> cells_of_trouble(const Subject& subject, const Trouble& trouble) {
+    const Markup cause =
+        tag("span", tag("b", trouble.cause), " ",
+            tag("small", shortened(with_titles(trouble.detail, subject.fleet), 300)));
+    if (!trouble.device) return {badge(trouble.grade), trouble.node, {}, {}, {}, cause};
+    const analysis::Device& device = subject.fleet.devices[*trouble.device];
+    const std::string_view address = fact(device.facts, device_fact::pci_address);
+    return {badge(trouble.grade),
+            trouble.node,
+            link_to_device(*trouble.device).add(terminal::short_id(device.id)),
+            address == unavailable ? "" : address,
+            subject.kinds.size() > 1 ? subject.kind_of(*trouble.device).label : "",
+            cause};
+}
+
 Markup trouble_table(const Subject& subject, const std::vector<Trouble>& troubles) {
     constexpr std::size_t most_rows = 1000;
-    Table table({{"Verdict"}, {"Node"}, {"Device"}, {"Model"}, {"Cause"}});
-    for (const Trouble& trouble : troubles) {
-        if (table.size() == most_rows) break;
-        const auto* device = trouble.device ? &subject.fleet.devices[*trouble.device] : nullptr;
-        table.add_row({badge(trouble.grade), trouble.node,
-                       device ? link_to_device(*trouble.device).add(terminal::short_id(device->id))
-                              : Markup(),
-                       device ? analysis::kind_of(*device) : "",
-                       tag("span", tag("b", trouble.cause), " ",
-                           tag("small", shortened(trouble.detail, 300)))});
-    }
-    Element listing = tag("div.troubles", table.sortable(troubles_at_first));
+    Table table({{"Verdict"}, {"Node"}, {"Device"}, {"PCI address"}, {"Model"}, {"Cause"}});
+    for (const Trouble& trouble : troubles)
+        if (table.size() < most_rows) table.add_row(cells_of_trouble(subject, trouble));
+    const bool all_fit = troubles.size() <= troubles_on_a_screen;
+    Element listing =
+        tag("div.troubles", table.sortable(all_fit ? troubles.size() : troubles_at_first));
     if (troubles.size() > most_rows)
         listing.add(tag("p.footnote", "These are the first ", whole(most_rows), " of ",
                         whole(troubles.size()), ". The inventory has every device and its cause."));
@@ -103,10 +114,10 @@ std::string what_was_run(const Subject& subject) {
     if (subject.fleet.runs.empty()) return "";
     const RunInfo& run = subject.fleet.runs.back();
     const std::size_t runs = subject.fleet.runs.size();
-    return dotted(
-        {terminal::in_words(models, 4), run.suite.name.empty() ? "" : run.suite.name + " suite",
-         run.job_id.empty() ? "" : "job " + run.job_id, terminal::date_and_time(run.started),
-         runs > 1 ? "the latest of " + terminal::counted(runs, "run") : ""});
+    return dotted({terminal::in_words(models, 4), suite_of(run),
+                   run.job_id.empty() ? "" : "job " + run.job_id,
+                   terminal::date_and_time(run.started),
+                   runs > 1 ? "the latest of " + terminal::counted(runs, "run") : ""});
 }
 
 /// A pass must say what it does not cover.
@@ -150,7 +161,7 @@ Markup verdict_summary(const Subject& subject) {
             tag("header", words, grade_counts(subject.verdict)).add_class(name_of(grade)));
 
     const std::vector<Trouble> troubles = troubles_of(subject);
-    if (troubles.size() > troubles_at_first) summary.add(cause_table(troubles));
+    if (troubles.size() > troubles_on_a_screen) summary.add(cause_table(troubles));
     if (!troubles.empty()) summary.add(trouble_table(subject, troubles));
 
     return summary.add(commands_to_paste(subject));

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "orchestrator/analysis/fleet.hpp"
+
+namespace shakedown::html {
+
+/// What a device went through in all its runs, since a retest clears no slowdown. Times add up;
+/// the temperature and the clock are those of the task in which it was hottest.
+analysis::Strain overall_strain(const analysis::Device& device);
+
+/// The medians of that over these devices.
+analysis::Strain usual_strain(const analysis::Fleet& fleet,
+                              const std::vector<std::size_t>& devices);
+
+}  // namespace shakedown::html
