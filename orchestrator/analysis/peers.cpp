@@ -97,6 +97,11 @@ private:
             yardstick.from_baseline = margins_from_baseline(
                 reference.spread,
                 has_value(reference.tolerance) ? reference.tolerance : group.tolerance, rules_);
+            if (yardstick.from_baseline.warn > yardstick.from_baseline.fail)
+                omissions_.add(group.kind +
+                                   ": healthy devices may fail the baseline, whose spread is wide "
+                                   "for its tolerance",
+                               quantity.metric);
             group.baseline = reference.value;
             group.baseline_fail_at =
                 worsened(reference.value, yardstick.from_baseline.fail, quantity.better);

@@ -36,6 +36,15 @@ TEST(Baseline, CatchesAFleetThatIsUniformlySlow) {
     EXPECT_EQ(grades(verdict_on({node({200})}, "", baseline)), ".");
 }
 
+TEST(Baseline, SaysWhenItsSpreadIsTooWideForItsTolerance) {
+    const auto notes = [](const NodeReport& report) {
+        return verdict_on({report}, "", baseline_from(report)).unjudged;
+    };
+    const auto warning = Contains(HasSubstr("healthy devices may fail the baseline"));
+    EXPECT_THAT(notes(node({98, 99, 100, 101, 102})), warning);
+    EXPECT_THAT(notes(node({99.8, 99.9, 100, 100.1, 100.2})), Not(warning));
+}
+
 TEST(Baseline, IsNeverSilentlyComparedWithAnotherMethodModelOrHost) {
     NodeReport original = like_gpus(3, launch);
     original.host["cpu"] = "Xeon";

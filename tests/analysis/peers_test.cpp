@@ -69,6 +69,24 @@ TEST(Peers, AmongThreeOrFourAFailureNeedsTwiceTheSize) {
     EXPECT_EQ(grades(verdict_on({node({80, 99, 100, 101})})), "F...");
 }
 
+TEST(Peers, FewPeersWidenTheClearDistanceUpToTwiceTheSize) {
+    // The MAD is 1% however often the healthy figures are repeated: 5 sigma are 7.4%.
+    const auto grade_among = [](double value, std::size_t repeats) {
+        std::vector<double> values = {value};
+        for (std::size_t i = 0; i < repeats; ++i)
+            values.insert(values.end(), {99, 99, 100, 100, 101, 101, 101});
+        return grades(verdict_on({node(values)})).front();
+    };
+    EXPECT_EQ(grade_among(92, 20), 'F');
+    EXPECT_EQ(grade_among(92, 1), 'w');
+    EXPECT_EQ(grade_among(90, 1), 'F');
+}
+
+TEST(Peers, AFewThatAgreeCloselyStillFailAtThePracticalSize) {
+    EXPECT_EQ(grades(verdict_on({node({18200, 19150, 19240, 19260, 19190, 19100, 19270, 19190})})),
+              "F.......");
+}
+
 TEST(Peers, AMedianOfZeroDividesNothing) {
     EXPECT_EQ(grades(verdict_on({node({3, 0, 0, 0, 0}, latency)})), "F....");
 }
