@@ -7,7 +7,7 @@
 namespace shakedown::cli {
 namespace {
 
-class CompareCommand : public Command {
+class CompareCommand final : public Command {
 public:
     void declare(Arguments& arguments) override {
         arguments.add("RUN", runs_,

@@ -7,7 +7,7 @@
 namespace shakedown::cli {
 namespace {
 
-class HistoryCommand : public Command {
+class HistoryCommand final : public Command {
 public:
     void declare(Arguments& arguments) override {
         arguments.add("DIR", folder_, "A folder with runs anywhere under it", Need::required);

@@ -75,8 +75,7 @@ void write_csv(std::ostream& out, const Comparison& comparison) {
 
 void write_csv(std::ostream& out, const History& history) {
     out << "device,model,serial,run_id,started,origin,node,driver,vbios,fault,backend,metric,"
-           "params,"
-           "unit,better,value,change,timer,method,mode\n";
+           "params,unit,better,value,change,timer,method,mode\n";
     for (const DeviceHistory& device : history.devices) write_device_lines(out, history, device);
 }
 

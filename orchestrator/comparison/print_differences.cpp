@@ -118,7 +118,8 @@ void print_differences(Sheet& sheet, const Section& section) {
 
     std::vector<std::pair<std::string, std::vector<std::string>>> lines;
     for (const auto& [topic, name, values] : section.differences) {
-        auto& line = lines.emplace_back(topic == "host" ? "host " + name : name, 0).second;
+        auto& [label, line] = lines.emplace_back();
+        label = topic == "host" ? "host " + name : name;
         for (const std::vector<std::string>& own : values)
             line.push_back(terminal::in_words(own, 3));
     }

@@ -22,6 +22,10 @@ using terminal::Text;
 /// Up to so many devices each get a timeline; of more, only so many that drifted do.
 constexpr std::size_t most_timelines = 12;
 
+/// Of more devices than this, the list has those that drifted, or at least the worst few.
+constexpr std::size_t most_listed = 40;
+constexpr std::size_t worst_few = 10;
+
 std::string quantity_label(const History& history, std::uint32_t quantity) {
     analysis::Key key = history.quantities[quantity];
     key.params = terminal::readable_params(key.params);
@@ -89,8 +93,7 @@ void print_new_techniques(Printer& printer, const History& history) {
     printer.gap();
     printer.paragraph(
         fmt::format("The method, timer or mode of {} is not the same in all runs. Only figures "
-                    "that were taken in "
-                    "the same way are compared.",
+                    "that were taken in the same way are compared.",
                     terminal::in_words({metrics.begin(), metrics.end()}, 3)));
 }
 
@@ -150,27 +153,50 @@ void print_timeline(Printer& printer, const History& history, const DeviceHistor
     table.print(printer);
 }
 
-void print_device_list(Printer& printer, const History& history) {
+using Devices = std::vector<const DeviceHistory*>;
+
+/// Those that drifted come first, and those with nothing to compare last.
+Devices worst_first(const History& history) {
+    Devices devices;
+    for (const DeviceHistory& device : history.devices) devices.push_back(&device);
+    std::ranges::stable_sort(devices, std::greater{}, [](const DeviceHistory* device) {
+        const bool compared = !device->drifts.empty();
+        return std::tuple(device->has_drifted(), compared,
+                          compared ? device->drifts.front().worse_by : 0);
+    });
+    return devices;
+}
+
+void print_device_list(Printer& printer, const History& history, Devices devices) {
+    const bool all = devices.size() <= most_listed;
+    if (!all) {
+        const std::size_t drifted = std::ranges::count_if(devices, &DeviceHistory::has_drifted);
+        devices.resize(std::max(drifted, worst_few));
+        std::erase_if(devices, [](const DeviceHistory* device) { return device->drifts.empty(); });
+    }
+    if (devices.empty()) return;
+
     Table table({{"node"},
                  {"device"},
-                 {"model"},
                  {"runs", Align::right},
                  {"last seen"},
                  {"at worst", Align::right},
+                 {"in"},
                  {}},
                 2);
-    for (const DeviceHistory& device : history.devices) {
-        const Sighting& latest = device.sightings.back();
-        table.add_row(
-            {latest.node,
-             terminal::short_id(device.id),
-             device.model,
-             std::to_string(device.sightings.size()),
-             terminal::date(history.runs[latest.run].started),
-             device.drifts.empty() ? "-" : worse_or_better(device.drifts.front().worse_by),
-             {device.has_drifted() ? "drifted" : "", Style::warning}});
+    for (const DeviceHistory* device : devices) {
+        const Sighting& latest = device->sightings.back();
+        const Drift* worst = device->drifts.empty() ? nullptr : &device->drifts.front();
+        table.add_row({latest.node,
+                       terminal::short_id(device->id),
+                       std::to_string(device->sightings.size()),
+                       terminal::date(history.runs[latest.run].started),
+                       worst == nullptr ? "-" : worse_or_better(worst->worse_by),
+                       worst == nullptr ? "" : history.quantities[worst->quantity].metric,
+                       {device->has_drifted() ? "drifted" : "", Style::warning}});
     }
-    printer.heading("Every device (--device gives one run by run)");
+    printer.heading(all ? "Every device (--device gives one run by run)"
+                        : "The worst devices (--device gives one run by run, --format csv all)");
     table.print(printer);
 }
 
@@ -183,15 +209,10 @@ void print_history(Printer& printer, const History& history) {
     print_new_techniques(printer, history);
 
     const bool few = history.devices.size() <= most_timelines;
-    std::vector<const DeviceHistory*> followed;
-    for (const DeviceHistory& device : history.devices)
-        if (few || device.has_drifted()) followed.push_back(&device);
-    std::ranges::stable_sort(followed, std::greater{}, [](const DeviceHistory* device) {
-        return device->has_drifted() ? device->drifts.front().worse_by : 0;
-    });
-    for (std::size_t i = 0; i < std::min(followed.size(), most_timelines); ++i)
-        print_timeline(printer, history, *followed[i]);
-    if (!few) print_device_list(printer, history);
+    const Devices devices = worst_first(history);
+    for (std::size_t i = 0; i < std::min(devices.size(), most_timelines); ++i)
+        if (few || devices[i]->has_drifted()) print_timeline(printer, history, *devices[i]);
+    if (!few) print_device_list(printer, history, devices);
 }
 
 }  // namespace shakedown::comparison

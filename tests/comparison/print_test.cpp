@@ -95,6 +95,21 @@ TEST(PrintComparison, KeepsAFormulaTextInCsv) {
     EXPECT_THAT(out.str(), HasSubstr(",2,better,"));
 }
 
+TEST(PrintHistory, ListsOnlyTheWorstOfALargeFleet) {
+    HistoryBuilder builder;
+    std::vector<double> values(100, 100);
+    builder.add(node_with("a", values));
+    values[70] = 97;
+    NodeReport later = node_with("a", values);
+    later.run.started *= 2;
+    builder.add(later);
+    const History history = std::move(builder).finish();
+    const std::string text =
+        support::printed([&](terminal::Printer& printer) { print_history(printer, history); });
+    EXPECT_THAT(text, testing::HasSubstr("3.0% worse  copy.rate"));
+    EXPECT_LT(std::ranges::count(text, '\n'), 20);
+}
+
 TEST(PrintHistory, ShowsDriftBesideTheChangeThatCameWithIt) {
     HistoryBuilder builder;
     for (const auto& [day, driver, value] : {std::tuple{1, "535", 100.0}, {2, "550", 88.0}}) {
