@@ -10,7 +10,8 @@ tolerance:
     # memory.bandwidth: 3%
 
 peers:
-  distance: 5   # the clear distance, in standard deviations of the peers (from their MAD)
+  distance: 5   # the clear distance, in standard deviations of the peers (from their MAD);
+                # it is widened among few peers
   min_group: 3  # a smaller group is too small to judge
   tail: 50%     # a mean or a 99th percentile this much worse than the peers' warns
 

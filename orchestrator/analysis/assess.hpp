@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
+#include "model/benchmark.hpp"
 #include "orchestrator/analysis/load.hpp"
 #include "orchestrator/analysis/verdict.hpp"
 
@@ -11,8 +13,9 @@ namespace shakedown::analysis {
 /// The arguments of `check`.
 struct Inputs {
     std::vector<std::string> runs;
-    std::string baseline;  // a file; empty: none
-    std::string rules;     // a file; empty: the built-in rules
+    std::string baseline;                    // a file; empty: none
+    std::string rules;                       // a file; empty: the built-in rules
+    std::span<const BenchmarkInfo> catalog;  // lets a retest's command leave out what is default
 };
 
 struct Assessment {

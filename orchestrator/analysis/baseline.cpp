@@ -1,6 +1,7 @@
 #include "orchestrator/analysis/baseline.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/text.hpp"
 #include "orchestrator/analysis/scale.hpp"
@@ -17,8 +18,22 @@ void drop_outliers(std::vector<double>& values, const PeerGroup& group, const Ru
     std::erase_if(values, [&](double value) { return std::abs(value - scale.centre) > reach; });
 }
 
-Reference reference_for(const PeerGroup& group, const Key& key, const Scale& scale,
+/// The devices behind a baseline must pass it. Where the practical size would fail one, the figure
+/// gets their clear distance, to the next 0.1%; elsewhere it keeps the rules' tolerance.
+double own_tolerance(const std::vector<double>& values, const Scale& scale, const PeerGroup& group,
+                     Better better, const Rules& rules) {
+    if (values.size() < rules.min_group || scale.centre == 0) return no_value;
+    double worst = 0;
+    for (const double value : values)
+        worst = std::max(worst, worse_by(value, scale.centre, better));
+    if (worst < group.tolerance) return no_value;
+    const double needed = std::max(worst, rules.distance * scale.spread / std::abs(scale.centre));
+    return (std::floor(needed * 1000) + 1) / 1000;
+}
+
+Reference reference_for(const PeerGroup& group, const Key& key, const std::vector<double>& values,
                         const Rules& rules) {
+    const Scale scale = scale_of(values);
     const bool has_spread = scale.size >= rules.min_group && scale.centre != 0;
     return {.kind = group.kind,
             .metric = key.metric,
@@ -31,6 +46,7 @@ Reference reference_for(const PeerGroup& group, const Key& key, const Scale& sca
             .cpu = group.cpu,
             .value = scale.centre,
             .spread = has_spread ? scale.spread / std::abs(scale.centre) : no_value,
+            .tolerance = own_tolerance(values, scale, group, key.better, rules),
             .devices = scale.size};
 }
 
@@ -68,7 +84,7 @@ Baseline make_baseline(const Fleet& fleet, const Verdict& verdict, const Rules& 
         const Quantity& quantity = fleet.quantities[group.quantity];
         drop_outliers(values[i], group, rules);
         if (values[i].empty() || !quantity.judged || quantity.better == Better::neither) continue;
-        baseline.references.push_back(reference_for(group, quantity, scale_of(values[i]), rules));
+        baseline.references.push_back(reference_for(group, quantity, values[i], rules));
     }
     std::ranges::stable_sort(baseline.references, {}, &Reference::kind);
     return baseline;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <set>
 
 #include "model/units.hpp"
@@ -31,7 +32,8 @@ std::string yaml_of(const Reference& reference) {
     add("value", fmt::format("{:.6g}", reference.value));
     add_word("unit", reference.unit);
     if (has_value(reference.spread)) add("spread", fmt::format("{:.2f}%", reference.spread * 100));
-    if (has_value(reference.tolerance)) add("tolerance", format_share(reference.tolerance));
+    if (has_value(reference.tolerance))
+        add("tolerance", fmt::format("{:.6g}%", reference.tolerance * 100));
     if (reference.devices > 0) add("devices", std::to_string(reference.devices));
     add_word("method", reference.method);
     add_word("timer", reference.timer);
@@ -62,7 +64,7 @@ Reference read_reference(const config::Node& node, const std::string& kind) {
     return reference;
 }
 
-auto identity_of(const Reference& r) {
+auto subject_of(const Reference& r) {
     return std::tuple(r.kind, r.metric, r.params, r.backend, r.timer, r.method, r.mode, r.unit,
                       r.cpu);
 }
@@ -71,6 +73,9 @@ Baseline baseline_in(const config::Node& root, const std::string& name) {
     const config::Node* version = root.find("format_version");
     if (version != nullptr && version->read(parse_count) > baseline_version)
         version->refuse_value("a newer Shakedown wrote this baseline");
+    for (const char* key : {"tolerance", "peers", "health", "thresholds", "limits", "inventory"})
+        if (root.find(key) != nullptr)
+            throw InputError(name + ": these are rules, not a baseline; give them with --rules");
     root.allow_keys({"format_version", "origin", "runs", "models"});
 
     Baseline baseline;
@@ -78,13 +83,13 @@ Baseline baseline_in(const config::Node& root, const std::string& name) {
     if (const config::Node* runs = root.find("runs"))
         for (const config::Node& run : runs->items()) baseline.runs.push_back(run.text());
 
-    std::set<decltype(identity_of({}))> seen;
+    std::set<decltype(subject_of({}))> seen;
     if (const config::Node* models = root.find("models")) {
         for (const config::Node& model : models->items()) {
             model.allow_keys({"model", "figures"});
             for (const config::Node& figure : model.at("figures").items()) {
                 baseline.references.push_back(read_reference(figure, model.at("model").text()));
-                if (!seen.insert(identity_of(baseline.references.back())).second)
+                if (!seen.insert(subject_of(baseline.references.back())).second)
                     figure.refuse("this figure is given twice");
             }
         }
@@ -111,7 +116,10 @@ std::string to_yaml(const Baseline& baseline) {
 }
 
 Baseline read_baseline(const std::string& file) {
-    return file.empty() ? Baseline{} : baseline_in(config::read_yaml(file), file);
+    if (file.empty()) return {};
+    if (std::error_code unreadable; std::filesystem::is_directory(file, unreadable))
+        throw InputError(file + " is a folder; `shakedown baseline` makes a baseline of a run");
+    return baseline_in(config::read_yaml(file), file);
 }
 
 Baseline parse_baseline(std::string_view text, const std::string& name) {

@@ -19,6 +19,12 @@ std::string with_reason(std::string text, const std::string& reason) {
     return reason.empty() ? text : text.append(": ").append(reason);
 }
 
+bool is_imported(const Device& device, const Fleet& fleet) {
+    return std::ranges::all_of(device.visits, [&](const Visit& visit) {
+        return fleet.runs[visit.run].origin == Origin::imported;
+    });
+}
+
 /// One wrong answer speaks for the others of its metric.
 void add_wrong_answers(const Shortfall& shortfall, const Fleet& fleet, DeviceVerdict& verdict) {
     for (const QuantityId id : shortfall.quantities) {
@@ -65,6 +71,9 @@ void check_shortfall(const Shortfall& shortfall, const Device& device, const Con
     } else if (shortfall.status != Status::not_run ||
                (device.state == DeviceState::ready && !verdict.left_alone)) {
         verdict.lacks.push_back(sentence_for(shortfall, fleet));
+        if (shortfall.status == Status::not_run && !is_imported(device, fleet))
+            context.omissions.add(
+                "to measure what was not run, repeat the run's command with `--resume -o RUN`");
     }
 }
 
@@ -104,7 +113,7 @@ void check_state(const Device& device, const Context& context, DeviceVerdict& ve
         case DeviceState::broken: return lack("the device is broken");
         case DeviceState::not_compiled: return lack("no worker can serve the device");
         case DeviceState::busy:
-            verdict.left_alone = is_idle_only(context.fleet.runs[device.visits.back().run]);
+            verdict.left_alone = only_health_checked(device, context.fleet);
             if (!verdict.left_alone) return lack("the device was busy");
             return context.omissions.count_device("busy, and so left alone");
         case DeviceState::wrong_answer:
@@ -114,12 +123,6 @@ void check_state(const Device& device, const Context& context, DeviceVerdict& ve
                  .message = with_reason("the trial kernel gave a wrong answer", device.reason),
                  .cause = std::string(wrong_answer_cause)});
     }
-}
-
-bool is_imported(const Device& device, const Fleet& fleet) {
-    return std::ranges::all_of(device.visits, [&](const Visit& visit) {
-        return fleet.runs[visit.run].origin == Origin::imported;
-    });
 }
 
 /// Every judged result that the device has a row for, by back end and label.
@@ -171,8 +174,7 @@ void check_results(const Device& device, const std::vector<QuantityId>& odd, con
     }
     add_retried(device, verdict);
     const bool accounted_for =
-        verdict.left_alone || !verdict.lacks.empty() ||
-        std::ranges::count(verdict.findings, Grade::fail, &Finding::level) > 0;
+        verdict.left_alone || !verdict.lacks.empty() || has_failure(verdict.findings);
     if (!device.measured && !accounted_for) verdict.lacks.emplace_back("nothing was measured");
 }
 

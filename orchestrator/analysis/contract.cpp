@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "model/units.hpp"
 #include "orchestrator/analysis/coverage.hpp"
+#include "orchestrator/config/node.hpp"
+#include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::analysis {
 namespace {
@@ -22,6 +25,46 @@ std::string title_of(const Limit& limit) {
     return fmt::format("the limit on {}{}{} ({})", label,
                        limit.unit.empty() ? "" : " in " + limit.unit,
                        limit.model.empty() ? "" : " for " + limit.model, limit.place);
+}
+
+std::string nearest_of(std::string_view word, const std::set<std::string_view>& known) {
+    const std::vector<std::string_view> names(known.begin(), known.end());
+    return names.empty() ? "" : fmt::format("; the nearest is `{}`", config::nearest(word, names));
+}
+
+/// What the run has in place of the first of the limit's keys that fits nothing.
+std::string why_unmatched(const Limit& limit, const Fleet& fleet) {
+    std::set<std::string_view> metrics;
+    for (const auto& [name, metric] : fleet.metrics) metrics.insert(name);
+    if (std::ranges::none_of(metrics, [&](auto name) { return matches(limit.metric, name); }))
+        return ": no metric has that name" + nearest_of(limit.metric, metrics);
+
+    const auto instead = [](const char* key, const std::set<std::string>& found) {
+        return fmt::format(": for `{}` the run has {}", key,
+                           terminal::in_words({found.begin(), found.end()}, 4));
+    };
+    Limit so_far{.metric = limit.metric};
+    const auto narrow = [&](const char* key, auto Limit::* wanted, std::string Key::* own) {
+        std::set<std::string> found;
+        for (const Quantity& quantity : fleet.quantities)
+            if (so_far.applies_to(quantity)) found.insert("`" + quantity.*own + "`");
+        so_far.*wanted = limit.*wanted;
+        const bool fits = std::ranges::any_of(fleet.quantities, [&](const Quantity& quantity) {
+            return so_far.applies_to(quantity);
+        });
+        return fits || found.empty() ? "" : instead(key, found);
+    };
+    for (const std::string& why : {narrow("unit", &Limit::unit, &Key::unit),
+                                   narrow("backend", &Limit::backend, &Key::backend),
+                                   narrow("params", &Limit::params, &Key::params)})
+        if (!why.empty()) return why;
+
+    std::set<std::string> kinds;
+    for (const Device& device : fleet.devices) {
+        if (limit.applies_to(device)) return {};
+        kinds.insert("`" + kind_of(device) + "`");
+    }
+    return kinds.empty() ? "" : instead("model", kinds);
 }
 
 void check_limit(const Limit& limit, const Context& context, Verdict& verdict) {
@@ -45,14 +88,20 @@ void check_limit(const Limit& limit, const Context& context, Verdict& verdict) {
     // A rule that fits nothing is the rule's fault or the suite's, and no reason to drain a node.
     const std::string title = title_of(limit);
     const bool required = !limit.optional && !is_health_check(fleet);
-    if (!matched && required) return verdict.missing.push_back({"", title + " matches no result"});
-    if (!matched) return context.omissions.add(title + " matches no result");
+    if (!matched) {
+        const std::string text = title + " matches no result" + why_unmatched(limit, fleet);
+        return required ? verdict.missing.push_back({"", text}) : context.omissions.add(text);
+    }
     for (DeviceVerdict* device : unmeasured) {
         if (required)
             device->lacks.push_back("no result for " + title);
         else
             context.omissions.count_device("no result for " + title);
     }
+}
+
+bool is_for_node(const InventoryEntry& entry, const std::string& node) {
+    return entry.nodes.empty() || std::ranges::binary_search(entry.nodes, node);
 }
 
 bool is_of_model(const Device& device, const InventoryEntry& entry) {
@@ -132,6 +181,34 @@ void check_nodes_are_there(const Context& context, Verdict& verdict) {
     }
 }
 
+/// The inventory without the facts that no report names. Those are likely misspelt, which leaves
+/// the run incomplete but is no reason to drain a node.
+std::vector<InventoryEntry> checkable_inventory(const Context& context, Verdict& verdict) {
+    std::set<std::string_view> known;
+    for (const Device& device : context.fleet.devices)
+        for (const auto& [name, value] : device.facts) known.insert(name);
+    for (const Node& node : context.fleet.nodes)
+        for (const auto& [name, value] : node.host) known.insert(name);
+
+    std::vector<InventoryEntry> inventory = context.rules.inventory;
+    for (InventoryEntry& entry : inventory) {
+        const bool applies = std::ranges::any_of(context.fleet.devices, [&](const Device& device) {
+            return is_for_node(entry, context.fleet.node_of(device).name) &&
+                   is_of_model(device, entry);
+        });
+        if (!applies) continue;
+        for (const auto& [name, wanted] : std::exchange(entry.facts, {})) {
+            if (known.contains(name))
+                entry.facts[name] = wanted;
+            else
+                verdict.missing.push_back(
+                    {"", fmt::format("no report has the fact `{}` ({}){}", name, entry.place,
+                                     nearest_of(name, known))});
+        }
+    }
+    return inventory;
+}
+
 }  // namespace
 
 void check_limits_are_measured(const Context& context, Verdict& verdict) {
@@ -142,15 +219,15 @@ void check_inventory(const Context& context, Verdict& verdict) {
     if (context.rules.inventory.empty()) return;
     const Fleet& fleet = context.fleet;
     check_nodes_are_there(context, verdict);
+    const std::vector<InventoryEntry> inventory = checkable_inventory(context, verdict);
 
     std::vector<std::vector<const Device*>> devices(fleet.nodes.size());
     for (const Device& device : fleet.devices) devices[device.node].push_back(&device);
     for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
         const std::string& node = fleet.nodes[i].name;
         Entries entries;
-        for (const InventoryEntry& entry : context.rules.inventory)
-            if (entry.nodes.empty() || std::ranges::binary_search(entry.nodes, node))
-                entries.push_back(&entry);
+        for (const InventoryEntry& entry : inventory)
+            if (is_for_node(entry, node)) entries.push_back(&entry);
         if (entries.empty()) context.omissions.add_node("not in the inventory", node);
         for (const InventoryEntry* entry : entries)
             check_gpu_count(node, devices[i], *entry, context, verdict);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "orchestrator/analysis/retest.hpp"
-
 namespace shakedown::analysis {
 namespace {
 
@@ -44,6 +42,24 @@ std::vector<std::string> own_gaps(const Attendance& attendance,
 
 bool is_idle_only(const RunInfo& run) {
     return fact(run.options, "idle_only") == "yes";
+}
+
+bool only_health_checked(const Device& device, const Fleet& fleet) {
+    return std::ranges::all_of(
+        device.visits, [&](const Visit& visit) { return is_idle_only(fleet.runs[visit.run]); });
+}
+
+bool covers(const RunInfo& run, const RunInfo& other) {
+    if (is_idle_only(run) && !is_idle_only(other)) return false;
+    if (!run.suite.only.empty() && run.suite.only != other.suite.only) return false;
+    if (run.suite.duration_s < other.suite.duration_s) return false;
+    if (!run.suite.every_backend && other.suite.every_backend && other.suite.backends.size() > 1)
+        return false;
+    for (const std::string& backend : other.suite.backends)
+        if (std::ranges::count(run.suite.backends, backend) == 0) return false;
+    return std::ranges::all_of(other.suite.tasks, [&](const Task& task) {
+        return std::ranges::find(run.suite.tasks, task) != run.suite.tasks.end();
+    });
 }
 
 std::vector<std::string> gaps_of(std::span<const Attendance> attendances,

@@ -11,6 +11,12 @@ namespace shakedown::analysis {
 /// Whether the run was a health check, which leaves busy GPUs alone and does not miss them.
 bool is_idle_only(const RunInfo& run);
 
+/// Whether nothing but health checks saw the device. One cannot excuse what another run missed.
+bool only_health_checked(const Device& device, const Fleet& fleet);
+
+/// Whether a run set out to measure all that another did: `quick` cannot stand in for `full`.
+bool covers(const RunInfo& run, const RunInfo& other);
+
 /// What one node lacks, a sentence each, after later runs have made up for earlier ones.
 /// `attendances` are that node's, oldest first.
 std::vector<std::string> gaps_of(std::span<const Attendance> attendances,

@@ -25,6 +25,10 @@ bool has_uuid(std::string_view id) {
            (prefixed || (id.size() == 36 && id[8] == '-'));
 }
 
+Identity identity_of(const std::string& id, DeviceType type, const std::string& node) {
+    return {id, type == DeviceType::gpu && has_uuid(id) ? "" : node};
+}
+
 std::string kind_of(const Device& device) {
     if (device.type == DeviceType::cpu) return device.model + " (CPU)";
     const std::string_view profile = fact(device.facts, device_fact::mig_profile);

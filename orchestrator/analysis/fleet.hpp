@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/report.hpp"
@@ -111,6 +112,10 @@ const Figure* find_figure(const std::vector<Figure>& figures, QuantityId quantit
 /// Only a UUID names one GPU wherever it is found. Another tool's `0` or `GPU-1` is on every node.
 bool has_uuid(std::string_view id);
 
+/// What tells a device from all others: its id, and its node unless the id is a GPU's UUID.
+using Identity = std::pair<std::string, std::string>;
+Identity identity_of(const std::string& id, DeviceType type, const std::string& node);
+
 /// The model, with a MIG profile or `(CPU)` added: only devices of one kind are ever peers.
 std::string kind_of(const Device& device);
 
@@ -135,6 +140,8 @@ struct Fleet {
     std::vector<Quantity> quantities;  // by key; a quantity that was not selected has no figures
     std::map<std::string, Metric, std::less<>> metrics;  // one for every quantity's metric
     std::vector<Missing> missing;  // nodes, reports, GPUs and gaps; results are in `shortfalls`
+    std::map<std::string, std::set<std::size_t>>
+        runs_of_node;                   // those that expected it, by its name
     std::set<std::string> uncollected;  // run folders that still hold journals
 
     const Node& node_of(const Device& device) const { return nodes[device.node]; }

@@ -30,7 +30,7 @@ void sort_devices(std::vector<Device>& devices) {
     });
 }
 
-using Appearances = std::map<std::pair<std::string, std::string>, std::vector<Device>>;
+using Appearances = std::map<Identity, std::vector<Device>>;
 
 void add_node(Fleet& fleet, const std::string& name, std::vector<Attendance>& attendances,
               Appearances& appearances) {
@@ -46,8 +46,7 @@ void add_node(Fleet& fleet, const std::string& name, std::vector<Attendance>& at
         notes.insert(attendance.notes.begin(), attendance.notes.end());
         for (Device& device : attendance.devices) {
             device.node = fleet.nodes.size();
-            const bool unique = device.type == DeviceType::gpu && has_uuid(device.id);
-            appearances[{device.id, unique ? "" : name}].push_back(std::move(device));
+            appearances[identity_of(device.id, device.type, name)].push_back(std::move(device));
         }
     }
     node.notes.assign(notes.begin(), notes.end());
@@ -142,6 +141,7 @@ Fleet FleetBuilder::finish() && {
     for (auto& [name, attendances] : state_->nodes) {
         for (Attendance& attendance : attendances) {
             attendance.run = run_places[attendance.run];
+            fleet.runs_of_node[name].insert(attendance.run);
             for (Device& device : attendance.devices)
                 renumber(device, attendance.run, quantity_places);
         }

@@ -1,6 +1,7 @@
 #include "orchestrator/analysis/judge.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "orchestrator/analysis/completeness.hpp"
@@ -16,26 +17,21 @@ namespace {
 
 using NodeNames = std::set<std::string, hostlist::NaturalOrder>;
 
-bool has_failure(const std::vector<Finding>& findings) {
-    return std::ranges::count(findings, Grade::fail, &Finding::level) > 0;
-}
-
 void append(std::vector<Finding>& findings, std::vector<Finding> more) {
     findings.insert(findings.end(), std::move_iterator(more.begin()),
                     std::move_iterator(more.end()));
 }
 
-/// Gives whether a retest could clear the device.
+/// Gives whether the figures call for a retest.
 bool add_performance(Performance performance, bool health_check, DeviceVerdict& verdict) {
     // A disturbed figure proves nothing either way. A health check must expect to be disturbed.
     const bool in_doubt = !performance.disturbance.empty() && !health_check;
     if (in_doubt) verdict.lacks.push_back("no undisturbed measurement: " + performance.disturbance);
-    const bool suspect =
-        (in_doubt || has_failure(performance.findings)) && !has_failure(verdict.findings);
+    const bool slow = has_failure(performance.findings);
     append(verdict.findings, std::move(performance.findings));
     verdict.cleared = std::move(performance.cleared);
     verdict.deviations = std::move(performance.deviations);
-    return suspect;
+    return in_doubt || slow;
 }
 
 /// Failures first, each followed by the other findings of its cause.
@@ -84,10 +80,22 @@ void note_oddities(const Device& device, const DeviceVerdict& verdict, const Con
 }
 
 void note_what_runs_say(const Fleet& fleet, Omissions& omissions) {
+    for (const RunInfo& run : fleet.runs)
+        for (const std::string& pattern : run.suite.only)
+            omissions.add("a run measured only part of its suite", pattern);
     for (const Node& node : fleet.nodes)
         for (const std::string& note : node.notes) omissions.add_node(note, node.name);
     for (const std::string& folder : fleet.uncollected)
         omissions.add("journals remain, in which `shakedown collect` may find more", folder);
+}
+
+/// A result's parameters do not show every setting: the size of a transfer, the length of a load.
+void note_unlike_settings(const Fleet& fleet, Omissions& omissions) {
+    std::map<std::string_view, const Settings*> first;
+    for (const RunInfo& run : fleet.runs)
+        for (const Task& task : run.suite.tasks)
+            if (*first.try_emplace(task.benchmark, &task.settings).first->second != task.settings)
+                omissions.add("judged together, though the runs' settings differ", task.benchmark);
 }
 
 void conclude(const Fleet& fleet, Verdict& verdict) {
@@ -129,10 +137,10 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
         DeviceVerdict& own = verdict.devices[i];
         check_results(device, odd[i], context, own);
         if (!own.left_alone || device.measured) append(own.findings, check_health(device, context));
-        if (!odd[i].empty() && !has_failure(own.findings))
-            suspects.insert(fleet.node_of(device).name);
-        const bool health_check = is_idle_only(fleet.runs[device.visits.back().run]);
-        if (add_performance(check_performance(i, peers, context), health_check, own))
+        const bool past_clearing = has_failure(own.findings);
+        const bool calls_for_retest = add_performance(check_performance(i, peers, context),
+                                                      only_health_checked(device, fleet), own);
+        if ((calls_for_retest || !odd[i].empty()) && !past_clearing)
             suspects.insert(fleet.node_of(device).name);
         note_oddities(device, own, context);
     }
@@ -140,6 +148,7 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
     check_limits_are_measured(context, verdict);
     note_rules_without_effect(context, baseline);
     note_what_runs_say(fleet, omissions);
+    note_unlike_settings(fleet, omissions);
 
     conclude(fleet, verdict);
     for (const Yardstick& yardstick : peers.yardsticks()) verdict.groups.push_back(yardstick.group);

@@ -38,8 +38,15 @@ Miss Gauge::miss(Grade level, Against against, double value, double reference,
 
 std::vector<Miss> Gauge::misses_of(double value) const {
     std::vector<Miss> misses;
-    if (const Grade grade = by_peers(value); grade != Grade::pass)
+    if (const Grade grade = by_peers(value); grade != Grade::pass) {
         misses.push_back(miss(grade, Against::peers, value, group_.centre, "the peers' median"));
+        if (const double fail = yardstick_.among_peers.fail;
+            grade == Grade::warn && has_value(fail))
+            misses.back().complaint +=
+                fmt::format("; {}it fails at {}",
+                            fail > group_.tolerance ? "given their number and spread, " : "",
+                            terminal::percent(fail));
+    }
     if (const Grade grade = by_baseline(value); grade != Grade::pass)
         misses.push_back(miss(grade, Against::baseline, value, group_.baseline, "the baseline"));
     if (value < group_.min)

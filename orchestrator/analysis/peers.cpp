@@ -72,6 +72,7 @@ private:
         if (members.example->type == DeviceType::cpu) yardstick.among_peers.fail = no_value;
         group.warn_at = worsened(group.centre, yardstick.among_peers.warn, quantity.better);
         group.fail_at = worsened(group.centre, yardstick.among_peers.fail, quantity.better);
+        note_fast_minority(yardstick, members);
         if (metric.order == SampleOrder::series) yardstick.falls = members.scale(&Figure::fall);
         if (metric.order == SampleOrder::distribution) {
             yardstick.means = members.scale(&Figure::mean);
@@ -81,6 +82,20 @@ private:
             omissions_.add(
                 fmt::format("{}: a group of {} is too small to judge by peers ({} are needed)",
                             group.kind, terminal::counted(group.size, "device"), rules_.min_group),
+                quantity.metric);
+    }
+
+    /// The only sign that peers can give of a majority that is slow.
+    void note_fast_minority(const Yardstick& yardstick, const Members& members) {
+        if (!has_value(yardstick.among_peers.fail)) return;
+        const PeerGroup& group = yardstick.group;
+        const Quantity& quantity = fleet_.quantities[group.quantity];
+        const double far = std::max(yardstick.among_peers.fail, 2 * group.tolerance);
+        if (std::ranges::any_of(members.figures, [&](const Figure* figure) {
+                return worse_by(figure->value, group.centre, quantity.better) <= -far;
+            }))
+            omissions_.add(
+                group.kind + ": some are far better than the median, so most may be slow",
                 quantity.metric);
     }
 

@@ -62,11 +62,14 @@ public:
             grade = std::max(grade, record(miss, figure.quantity, replaced));
         if (grade == Grade::pass)
             if (const auto tail = gauge.noisy_tail(figure)) record(*tail, figure.quantity);
-        if (figure.fall > 0 && device_.type == DeviceType::gpu)
-            if (const auto fall = gauge.falling(figure, strain_behind(device_, quantity)))
-                record(*fall, figure.quantity);
+        const std::optional<Miss> fall = fall_of(figure, gauge);
+        if (fall) record(*fall, figure.quantity);
+
         if (replaced != nullptr && grade != Grade::fail)
             note_cleared(gauge.misses_of(replaced->value), quantity, figure.value);
+        if (replaced != nullptr && !(fall && fall->level == Grade::fail))
+            if (const auto earlier = fall_of(*replaced, gauge))
+                note_cleared({*earlier}, quantity, std::max(figure.fall * 100.0, 0.0));
 
         const double reference = gauge.reference_for(figure.value);
         performance_.deviations.push_back({figure.quantity, group, figure.value, reference,
@@ -81,6 +84,12 @@ public:
     }
 
 private:
+    std::optional<Miss> fall_of(const Figure& figure, const Gauge& gauge) const {
+        if (figure.fall <= 0 || device_.type != DeviceType::gpu) return std::nullopt;
+        const Quantity& quantity = context_.fleet.quantities[figure.quantity];
+        return gauge.falling(figure, strain_behind(device_, quantity));
+    }
+
     Grade record(const Miss& miss, QuantityId id, const Figure* replaced = nullptr) {
         const Quantity& quantity = context_.fleet.quantities[id];
         Cause cause = likely_cause(device_, quantity, context_.fleet.metric_of(id).side,
@@ -108,9 +117,11 @@ private:
         finding.earlier = failed->value;
         finding.value = now;
         finding.cause = "unknown: it did not recur";
-        finding.message = fmt::format("{} is now {}; earlier it was {}", label_of(quantity),
-                                      terminal::quantity(now, quantity.unit),
-                                      terminal::quantity(failed->value, quantity.unit));
+        finding.message = failed->against == Against::health
+                              ? fmt::format("in an earlier run, {}", finding.message)
+                              : fmt::format("{} is now {}; earlier it was {}", label_of(quantity),
+                                            terminal::quantity(now, quantity.unit),
+                                            terminal::quantity(failed->value, quantity.unit));
         cleared_.push_back({std::move(finding), failed->size});
     }
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <span>
 
+#include "orchestrator/analysis/coverage.hpp"
+
 namespace shakedown::analysis {
 namespace {
 
@@ -109,7 +111,7 @@ std::vector<Figure> laid_over(const std::vector<Figure>& later,
     return both;
 }
 
-void continue_with(Device& device, Device later) {
+void continue_with(Device& device, Device later, const Fleet& fleet) {
     std::vector<Figure> replaced;
     std::ranges::set_intersection(device.figures, later.figures, std::back_inserter(replaced), {},
                                   &Figure::quantity, &Figure::quantity);
@@ -118,7 +120,8 @@ void continue_with(Device& device, Device later) {
     device.measured |= later.measured;
     device.node = later.node;
     if (!later.model.empty()) device.model = later.model;
-    if (device.state != DeviceState::wrong_answer) {
+    const bool left_alone = later.state == DeviceState::busy && only_health_checked(later, fleet);
+    if (device.state != DeviceState::wrong_answer && !left_alone) {
         device.state = later.state;
         device.reason = later.reason;
     }
@@ -129,23 +132,14 @@ void continue_with(Device& device, Device later) {
 
 }  // namespace
 
-bool covers(const RunInfo& run, const RunInfo& other) {
-    if (!run.suite.only.empty() && run.suite.only != other.suite.only) return false;
-    if (run.suite.duration_s < other.suite.duration_s) return false;
-    for (const std::string& backend : other.suite.backends)
-        if (std::ranges::count(run.suite.backends, backend) == 0) return false;
-    return std::ranges::all_of(other.suite.tasks, [&](const Task& task) {
-        return std::ranges::find(run.suite.tasks, task) != run.suite.tasks.end();
-    });
-}
-
 Device merge_appearances(std::vector<Device> appearances, const Fleet& fleet) {
     if (appearances.size() == 1) return std::move(appearances.front());
     pool_within_runs(appearances);
     std::vector<Shortfall> shortfalls = settle_shortfalls(appearances, fleet);
 
     Device device = std::move(appearances.front());
-    for (Device& later : std::span(appearances).subspan(1)) continue_with(device, std::move(later));
+    for (Device& later : std::span(appearances).subspan(1))
+        continue_with(device, std::move(later), fleet);
     device.shortfalls = std::move(shortfalls);
     return device;
 }

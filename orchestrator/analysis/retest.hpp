@@ -7,9 +7,6 @@
 /// What stands when a device or a node was measured more than once.
 namespace shakedown::analysis {
 
-/// Whether a run set out to measure all that another did: `quick` cannot stand in for `full`.
-bool covers(const RunInfo& run, const RunInfo& other);
-
 /// Makes one device of its appearances, which come oldest first and have one visit each. The later
 /// figure stands, and every wrong answer, counter and event stays. Needs the fleet's runs and
 /// quantities.

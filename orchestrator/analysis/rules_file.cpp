@@ -131,6 +131,8 @@ Rules amended(Rules rules, const config::Node& root) {
 /// A contract's figures that were lost in copying must not turn into the defaults unnoticed.
 Rules site_rules(const config::Node& root, const std::string& name) {
     if (root.entries().empty()) throw InputError(name + ": the file holds no rules");
+    if (root.find("models") != nullptr)
+        throw InputError(name + ": this is a baseline, not rules; give it with --baseline");
     return amended(default_rules(), root);
 }
 

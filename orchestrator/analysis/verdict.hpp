@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -37,6 +38,10 @@ struct Finding {
 
     bool has_known_cause() const { return !cause.starts_with("unknown"); }
 };
+
+inline bool has_failure(const std::vector<Finding>& findings) {
+    return std::ranges::count(findings, Grade::fail, &Finding::level) > 0;
+}
 
 /// One figure of one device against its reference.
 struct Deviation {

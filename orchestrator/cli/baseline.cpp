@@ -2,15 +2,43 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <filesystem>
 
 #include "orchestrator/analysis/assess.hpp"
+#include "orchestrator/analysis/judge.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/store/files.hpp"
 #include "orchestrator/terminal/format.hpp"
 
 namespace shakedown::cli {
 namespace {
+
+/// A slip such as `-o contract.yaml` or `-o nodes/*.h5` must not cost that file.
+void require_new_or_baseline(const std::filesystem::path& file) {
+    std::error_code unreadable;
+    if (!is_regular_file(file, unreadable) || file_size(file, unreadable) == 0) return;
+    try {
+        analysis::read_baseline(file.string());
+    } catch (const InputError&) {
+        throw InputError(file.string() + " exists and is not a baseline, so it is not replaced");
+    }
+}
+
+void tell_of_margins(const analysis::Assessment& source, const analysis::Rules& rules,
+                     const analysis::Baseline& baseline) {
+    const auto widened =
+        std::ranges::count_if(baseline.references, has_value, &analysis::Reference::tolerance);
+    if (widened > 0)
+        fmt::print(stderr, "{} got a wider tolerance, as healthy devices scatter past the usual\n",
+                   terminal::counted(widened, "figure"));
+    const std::size_t outliers = judge(source.fleet, rules, baseline).count(analysis::Grade::fail) -
+                                 source.verdict.count(analysis::Grade::fail);
+    if (outliers > 0)
+        fmt::print(stderr, "{} that did not fail against peers would fail this baseline\n",
+                   terminal::counted(outliers, "device"));
+}
 
 class BaselineCommand final : public Command {
 public:
@@ -22,10 +50,11 @@ public:
     }
 
     ExitStatus run() override {
+        require_new_or_baseline(output_);
         const analysis::Assessment assessment = analysis::assess(inputs_);
         const analysis::Verdict& verdict = assessment.verdict;
-        const analysis::Baseline baseline =
-            make_baseline(assessment.fleet, verdict, analysis::read_rules(inputs_.rules));
+        const analysis::Rules rules = analysis::read_rules(inputs_.rules);
+        const analysis::Baseline baseline = make_baseline(assessment.fleet, verdict, rules);
         if (baseline.references.empty())
             throw InputError(
                 "no healthy device has a figure for a baseline (`shakedown check` says why)");
@@ -36,6 +65,7 @@ public:
         fmt::print(stderr, "wrote {}: {} from {}; {} left out as failed or incomplete\n", output_,
                    terminal::counted(baseline.references.size(), "figure"),
                    terminal::counted(healthy, "healthy device"), verdict.devices.size() - healthy);
+        tell_of_margins(assessment, rules, baseline);
         return ExitStatus::done;
     }
 

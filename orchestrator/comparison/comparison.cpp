@@ -30,11 +30,12 @@ Names group_names(const Member& member, Grouping by) {
 
 void keep_latest(std::vector<Member>& members) {
     const auto identity = [](const Member& member) {
-        return std::tie(member.fleet->node_of(*member.device).name, member.device->id);
+        const auto& [fleet, device] = member;
+        return analysis::identity_of(device->id, device->type, fleet->node_of(*device).name);
     };
     std::ranges::stable_sort(members, std::greater{}, [&](const Member& member) {
         const RunInfo& run = member.fleet->runs[member.device->visits.back().run];
-        return std::tuple_cat(identity(member), std::tie(run.started, run.id));
+        return std::tuple(identity(member), run.started, run.id);
     });
     const auto older = std::ranges::unique(members, {}, identity);
     members.erase(older.begin(), older.end());

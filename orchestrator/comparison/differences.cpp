@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "model/units.hpp"
+#include "orchestrator/analysis/suite_settings.hpp"
 #include "orchestrator/comparison/party.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/terminal/format.hpp"
@@ -42,20 +42,9 @@ void note_facts(Circumstances& known, Topic topic, const Facts& facts) {
 Facts settings_of(const RunInfo& run) {
     Facts settings = {{"origin", std::string(name_of(run.origin))}};
     if (run.origin == Origin::imported) return settings;
-
-    const Suite& suite = run.suite;
-    settings.insert({{"suite", suite.name},
-                     {"mode", std::string(name_of(suite.mode))},
-                     {"only", suite.only.empty() ? "*" : terminal::join(suite.only, " ")},
-                     {"duration", format_seconds(suite.duration_s)},
-                     {"gpu_timing", std::string(name_of(suite.technique.gpu_timing))},
-                     {"seed", std::to_string(suite.technique.seed)},
-                     {"repeats", std::to_string(suite.technique.repeats)},
-                     {"precision", format_share(suite.technique.precision)},
-                     {"sample_time", format_seconds(suite.technique.sample_time_s)}});
-    for (const Task& task : suite.tasks)
-        for (const auto& [key, values] : task.settings)
-            settings[task.benchmark + "." + key] = terminal::join(values, " ");
+    settings.merge(analysis::settings_of(run.suite, " "));
+    settings["suite"] = run.suite.name;
+    settings["only"] = run.suite.only.empty() ? "*" : terminal::join(run.suite.only, " ");
     return settings;
 }
 

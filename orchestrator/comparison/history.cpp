@@ -96,8 +96,8 @@ void HistoryBuilder::add(const NodeReport& report) {
             metrics_[metric.name] = metric;
 
     for (const DeviceRecord& record : report.devices) {
-        const bool travels = record.type == DeviceType::gpu && analysis::has_uuid(record.id);
-        DeviceHistory& device = devices_[{record.id, travels ? "" : report.node.name}];
+        DeviceHistory& device =
+            devices_[analysis::identity_of(record.id, record.type, report.node.name)];
         device.id = record.id;
         if (!record.model.empty())
             device.model = analysis::kind_of({.id = record.id,

@@ -90,7 +90,7 @@ private:
     std::map<RunKey, NumberedRun> runs_;
     std::map<analysis::Key, std::uint32_t> quantities_;
     std::map<std::string, Metric, std::less<>> metrics_;
-    std::map<std::pair<std::string, std::string>, DeviceHistory> devices_;
+    std::map<analysis::Identity, DeviceHistory> devices_;
 };
 
 }  // namespace shakedown::comparison

@@ -36,6 +36,47 @@ TEST(Baseline, CatchesAFleetThatIsUniformlySlow) {
     EXPECT_EQ(grades(verdict_on({node({200})}, "", baseline)), ".");
 }
 
+TEST(Baseline, IsWidenedOnlyWhereItsOwnHealthyDevicesWouldFail) {
+    const NodeReport scattered = node({94, 99, 99, 100, 100, 100, 101, 101, 101});
+    const Baseline baseline = baseline_from(scattered);
+    EXPECT_DOUBLE_EQ(baseline.references.at(0).tolerance, 0.075);
+    EXPECT_EQ(verdict_on({scattered}, "", baseline).grade, Grade::pass);
+    EXPECT_EQ(grades(verdict_on({node({92})}, "", baseline)), "F");
+    EXPECT_FALSE(
+        has_value(baseline_from(node({96, 99, 100, 101, 102})).references.at(0).tolerance));
+}
+
+TEST(Baseline, OfVersion1IsReadAndWrittenWithEveryKey) {
+    const std::string file = R"(format_version: 1
+origin: imported
+runs:
+  - 20261225T120544Z-cab1cb
+models:
+  - model: NVIDIA H100 80GB HBM3
+    figures:
+      - metric: transfer.bandwidth
+        params: direction=to_host
+        backend: cuda
+        value: 28.7112
+        unit: GB/s
+        spread: 0.50%
+        tolerance: 25%
+        devices: 8
+        method: pinned-copy/1
+        timer: host
+        mode: isolated
+        cpu: Intel(R) Xeon(R) Processor
+)";
+    const Baseline baseline = parse_baseline(file, "b.yaml");
+    EXPECT_EQ(baseline.origin, Origin::imported);
+    EXPECT_THAT(baseline.references,
+                ElementsAre(FieldsAre("NVIDIA H100 80GB HBM3", "transfer.bandwidth",
+                                      "direction=to_host", "cuda", "host", "pinned-copy/1",
+                                      Mode::isolated, "GB/s", "Intel(R) Xeon(R) Processor", 28.7112,
+                                      DoubleEq(0.005), DoubleEq(0.25), 8U)));
+    EXPECT_THAT(to_yaml(baseline), EndsWith(file));
+}
+
 TEST(Baseline, SaysWhenItsSpreadIsTooWideForItsTolerance) {
     const auto notes = [](const NodeReport& report) {
         return verdict_on({report}, "", baseline_from(report)).unjudged;
@@ -86,6 +127,7 @@ TEST(Baseline, RefusesAFileThatCannotBeMeant) {
                     ThrowsMessage<InputError>(HasSubstr(text)));
     };
     refusal("", "holds no figures");
+    refusal("limits: []", "--rules");
     refusal("format_version: 2\nnews: 1", "newer");
     refusal("models: [{model: a, figures: [{metric: m}]}]", "value");
     refusal("models: [{model: a, figures: [{metric: m, value: 1}, {metric: m, value: 2}]}]",

@@ -35,6 +35,8 @@ TEST(Peers, AmongIdenticalValuesTheSizeAloneDecides) {
 TEST(Peers, TheSizeWithoutTheDistanceWarns) {
     const Verdict verdict = verdict_on({node({88, 96, 97, 100, 100, 103, 104, 106})});
     EXPECT_EQ(grades(verdict), "w.......");
+    EXPECT_THAT(verdict.devices[0].findings.at(0).message,
+                EndsWith("; given their number and spread, it fails at 26%"));
     EXPECT_EQ(verdict.grade, Grade::pass);
     EXPECT_THAT(verdict.exclude, IsEmpty());
 }
@@ -42,6 +44,13 @@ TEST(Peers, TheSizeWithoutTheDistanceWarns) {
 TEST(Peers, OnlyTheWorseDirectionFails) {
     EXPECT_EQ(grades(verdict_on({node({150, 50, 100, 100, 100})})), ".F...");
     EXPECT_EQ(grades(verdict_on({node({150, 50, 100, 100, 100}, latency)})), "F....");
+}
+
+TEST(Peers, AFastMinorityIsNoted) {
+    const auto note = Contains(HasSubstr("most may be slow: memory.bandwidth"));
+    EXPECT_THAT(verdict_on({node({125, 100, 100, 100, 100})}).unjudged, note);
+    EXPECT_THAT(verdict_on({node({106, 100, 100, 100, 50})}).unjudged, Not(note));
+    EXPECT_THAT(verdict_on({node({150, 100})}).unjudged, Not(note));
 }
 
 TEST(Peers, TheToleranceIsTheRulesThenTheMetricsThenTheSides) {

@@ -70,6 +70,52 @@ TEST(Retest, SuppliesAMissingGpuOnlyWithTheWholeSuite) {
     EXPECT_EQ(verdict_on({first, second}).grade, Grade::pass);
 }
 
+TEST(Retest, ThroughOneBackEndDoesNotSupplyAGpuForBoth) {
+    NodeReport first = like_gpus(7);
+    first.node.gpus = 8;
+    first.run.suite.backends = {"cuda", "opencl"};
+    NodeReport second = as_retest(like_gpus(8));
+    second.run.suite = {.backends = {"cuda", "opencl"}, .every_backend = false};
+    EXPECT_EQ(verdict_on({first, second}).grade, Grade::incomplete);
+}
+
+TEST(Retest, AHealthCheckExcusesNothingThatARunMissed) {
+    NodeReport health_check = as_retest(like_gpus(1));
+    health_check.run.options["idle_only"] = "yes";
+    health_check.devices[0].state = DeviceState::busy;
+    health_check.results.clear();
+    health_check.measurements.clear();
+
+    NodeReport broken = like_gpus(1);
+    broken.devices[0].state = DeviceState::broken;
+    set_failure(broken.results[0], Status::not_run, "the device is broken");
+    NodeReport absent = like_gpus(0);
+    absent.node.gpus = 1;
+    EXPECT_EQ(verdict_on({broken, health_check}).grade, Grade::incomplete);
+    EXPECT_EQ(verdict_on({absent, health_check}).grade, Grade::incomplete);
+    EXPECT_EQ(verdict_on({like_gpus(1), health_check}).grade, Grade::pass);
+}
+
+TEST(Retest, ShowsTheFallThatItCleared) {
+    NodeReport first = like_gpus(3, load);
+    set_samples(first.results[0], {100, 100, 100, 100, 100, 80, 80});
+    ASSERT_EQ(grades(verdict_on({first})), "F..");
+    const Verdict verdict = verdict_on({first, as_retest(like_gpus(3, load))});
+    EXPECT_EQ(grades(verdict), "...");
+    EXPECT_THAT(verdict.devices[0].cleared.at(0).message,
+                StartsWith("in an earlier run, load.sustained (cuda) falls by 20%"));
+}
+
+TEST(Retest, WithOtherSettingsIsNeverSilent) {
+    NodeReport first = like_gpus(1);
+    first.run.suite.tasks = {{bandwidth.name, {{"bytes", {"1GiB"}}}}};
+    NodeReport second = as_retest(first);
+    const auto note = Contains(EndsWith("settings differ: memory.bandwidth"));
+    EXPECT_THAT(verdict_on({first, second}).unjudged, Not(note));
+    second.run.suite.tasks[0].settings["bytes"] = {"1MiB"};
+    EXPECT_THAT(verdict_on({first, second}).unjudged, note);
+}
+
 TEST(Retest, IsLaterThanItsRunWhateverItsClockSaid) {
     const NodeReport first = node({50, 100, 100, 100, 100});
     NodeReport second = as_retest(like_gpus(5));

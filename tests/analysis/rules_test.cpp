@@ -84,6 +84,25 @@ TEST(Limits, OneThatMatchesNoResultDoesNotPass) {
     EXPECT_THAT(optional.unjudged, Contains(HasSubstr("matches no result")));
 }
 
+TEST(Limits, OneThatMatchesNoResultNamesTheKeyAtFault) {
+    const auto why = [](const std::string& scope) {
+        return verdict_on({like_gpus()}, "limits: [{min: 1, " + scope + "}]").missing.at(0).message;
+    };
+    EXPECT_THAT(why("metric: memory.bandwith"), EndsWith("the nearest is `memory.bandwidth`"));
+    EXPECT_THAT(why("metric: memory.*, unit: TB/s"), EndsWith("for `unit` the run has `GB/s`"));
+    EXPECT_THAT(why("metric: memory.*, backend: hip"), EndsWith("`backend` the run has `cuda`"));
+    EXPECT_THAT(why("metric: memory.*, model: V1"), EndsWith("for `model` the run has `V100`"));
+}
+
+TEST(Inventory, AMisspeltFactNeitherPassesNorDrainsANode) {
+    NodeReport report = like_gpus(1);
+    report.devices[0].facts["ecc_mode"] = "enabled";
+    const Verdict verdict = verdict_on({report}, "inventory: [{facts: {ecc: enabled}}]");
+    EXPECT_EQ(verdict.grade, Grade::incomplete);
+    EXPECT_THAT(verdict.missing.at(0).message, EndsWith("the nearest is `ecc_mode`"));
+    EXPECT_THAT(verdict.exclude, IsEmpty());
+}
+
 TEST(Limits, ADeviceWithoutTheLimitedResultIsIncomplete) {
     NodeReport report = like_gpus(2);
     add_results(report, latency, {5});

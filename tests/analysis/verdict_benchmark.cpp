@@ -1,6 +1,6 @@
 // How often the default rules fail healthy and slow GPUs, by the size of a simulated fleet.
 //
-//   verdict_benchmark [SPREAD [GPUS]]      default: 1.5% between devices, 40,000 GPUs for a figure
+//   verdict_benchmark [SPREAD [GPUS]]      default: 1.5% between devices, 10,000 GPUs for a figure
 
 #include <cstdio>
 
@@ -44,7 +44,7 @@ void print_rates(std::size_t size, double spread, std::size_t gpus) {
 
 int main(int argc, char** argv) try {
     const double spread = shakedown::parse_share(argc > 1 ? argv[1] : "1.5%");
-    const std::size_t gpus = shakedown::parse_count(argc > 2 ? argv[2] : "40k");
+    const std::size_t gpus = shakedown::parse_count(argc > 2 ? argv[2] : "10k");
     fmt::print("      healthy, failed by         8% slow        15% slow\n");
     fmt::print(" size    peers +baseline     fail   warn     fail   warn\n");
     for (const std::size_t size : {4, 5, 8, 16, 32, 128})

@@ -174,6 +174,19 @@ TEST(Compare, SetsAGpuUnderOneDriverAgainstItselfUnderAnother) {
     EXPECT_DOUBLE_EQ(section.rows.at(0).cells.at(1).ratio, 0.9);
 }
 
+TEST(Compare, CountsAGpuThatMovedOnceUnderItsDriver) {
+    std::vector<NamedFleet> runs;
+    for (const auto& [node, value] : {std::pair{"a", 50.0}, {"b", 100.0}}) {
+        NodeReport report = node_with(node, {value});
+        report.run.started += static_cast<double>(runs.size());
+        report.devices[0].id = report.results[0].device = "GPU-8932f937";
+        runs.push_back(named("", {report}));
+    }
+    const Cell cell = compare_groups(runs, Grouping::driver).sections.at(0).rows.at(0).cells.at(0);
+    EXPECT_EQ(cell.devices, 1U);
+    EXPECT_EQ(cell.median, 100);
+}
+
 TEST(Compare, ListsWhatElseDiffersButNotWhatOnlyNamesANode) {
     NodeReport a = node_with("a", {1});
     NodeReport b = node_with("b", {1});
