@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "kernels/catalog.hpp"
 #include "orchestrator/analysis/assess.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/render/formats.hpp"
@@ -43,7 +44,7 @@ public:
     }
 
 private:
-    analysis::Inputs inputs_;
+    analysis::Inputs inputs_{.catalog = kernels::benchmark_infos()};
     std::string format_ = "text";
 };
 

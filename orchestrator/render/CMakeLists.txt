@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 shakedown_module(render
-    SOURCES json.cpp junit.cpp line.cpp next_steps.cpp text.cpp wording.cpp
+    SOURCES json.cpp junit.cpp line.cpp next_steps.cpp retest_commands.cpp suite_changes.cpp
+            text.cpp wording.cpp
     PUBLIC shakedown::analysis shakedown::terminal
-    PRIVATE shakedown::hostlist nlohmann_json::nlohmann_json)
+    PRIVATE shakedown::config shakedown::hostlist nlohmann_json::nlohmann_json)

@@ -2,6 +2,7 @@
 
 #include "orchestrator/render/formats.hpp"
 #include "orchestrator/render/next_steps.hpp"
+#include "orchestrator/render/suite_changes.hpp"
 #include "orchestrator/render/wording.hpp"
 #include "orchestrator/terminal/format.hpp"
 
@@ -27,18 +28,18 @@ Json json_of(const analysis::Finding& finding) {
             {"also", finding.also}};
 }
 
-Json json_of(const RunInfo& run) {
+Json json_of(const RunInfo& run, std::span<const BenchmarkInfo> catalog) {
     return {{"id", run.id},
             {"origin", name_of(run.origin)},
             {"suite", run.suite.name},
+            {"suite_changes", departures_of(run, catalog)},
             {"job_id", run.job_id},
             {"started", terminal::iso_time(run.started)}};
 }
 
-template <class T>
-Json array_of(const std::vector<T>& items) {
+Json array_of(const std::vector<analysis::Finding>& findings) {
     Json array = Json::array();
-    for (const T& item : items) array.push_back(json_of(item));
+    for (const analysis::Finding& finding : findings) array.push_back(json_of(finding));
     return array;
 }
 
@@ -47,6 +48,8 @@ Json array_of(const std::vector<T>& items) {
 std::string to_json(const analysis::Assessment& assessment) {
     const analysis::Fleet& fleet = assessment.fleet;
     const analysis::Verdict& verdict = assessment.verdict;
+    Json runs = Json::array();
+    for (const RunInfo& run : fleet.runs) runs.push_back(json_of(run, assessment.inputs.catalog));
     Json devices = Json::array();
     Json missing = Json::array();
     for (const analysis::Missing& gap : verdict.missing)
@@ -67,11 +70,14 @@ std::string to_json(const analysis::Assessment& assessment) {
             missing.push_back(
                 {{"node", node}, {"message", device.id + ": " + lack}, {"device", device.id}});
     }
-    const Json document = {
-        {"verdict", name_of(verdict.grade)},     {"summary", headline(assessment)},
-        {"runs", array_of(fleet.runs)},          {"devices", std::move(devices)},
-        {"missing", std::move(missing)},         {"notes", verdict.unjudged},
-        {"exclude", host_list(verdict.exclude)}, {"suspects", host_list(verdict.suspects)}};
+    const Json document = {{"verdict", name_of(verdict.grade)},
+                           {"summary", headline(assessment)},
+                           {"runs", std::move(runs)},
+                           {"devices", std::move(devices)},
+                           {"missing", std::move(missing)},
+                           {"notes", verdict.unjudged},
+                           {"exclude", host_list(verdict.exclude)},
+                           {"suspects", host_list(verdict.suspects)}};
     return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

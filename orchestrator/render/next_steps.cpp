@@ -7,8 +7,8 @@
 #include <map>
 
 #include "model/text.hpp"
-#include "model/units.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
+#include "orchestrator/render/retest_commands.hpp"
 #include "orchestrator/render/wording.hpp"
 #include "orchestrator/terminal/text.hpp"
 
@@ -48,43 +48,6 @@ std::vector<std::string> drain_commands(const analysis::Assessment& assessment,
     return commands;
 }
 
-/// The one partition that the reports name, if there is just one.
-std::string partition_of(const analysis::Fleet& fleet) {
-    std::string_view partition = unavailable;
-    for (const analysis::Node& node : fleet.nodes) {
-        const std::string_view own = fact(node.host, host_fact::slurm_partition);
-        if (partition != unavailable && own != partition) return {};
-        partition = own;
-    }
-    return partition == unavailable ? "" : std::string(partition);
-}
-
-std::string retest_command(const analysis::Assessment& assessment,
-                           const std::vector<std::string>& nodes) {
-    std::vector<std::string> words;
-    const auto add = [&](std::string_view prefix, std::string_view value) {
-        if (!value.empty()) words.push_back(std::string(prefix) + shell_word(value));
-    };
-    const analysis::Fleet& fleet = assessment.fleet;
-    const Suite& suite = fleet.runs.front().suite;
-    const bool is_soak = suite.duration_s > 0;
-    if (suite.name == "quick") add("SHAKEDOWN_SUITE=", suite.name);
-    add("SHAKEDOWN_BASELINE=", assessment.inputs.baseline);
-    add("SHAKEDOWN_RULES=", assessment.inputs.rules);
-    words.emplace_back("sbatch");
-    add("--partition=", partition_of(fleet));
-    add("--nodes=", std::to_string(nodes.size()));
-    add("--nodelist=", host_list(nodes));
-    words.emplace_back(is_soak ? "jobs/soak.slurm" : "jobs/full_suite.slurm");
-    if (is_soak) add("--set duration=", format_seconds(suite.duration_s));
-    if (std::ranges::count(fleet.devices, DeviceType::cpu, &analysis::Device::type) > 0)
-        words.emplace_back("--device-type cpu");
-    for (const auto& [name, value] : fleet.runs.front().options)
-        if (name == "backend" || name == "worker") add("--" + name + " ", value);
-    for (const std::string& pattern : suite.only) add("--only ", pattern);
-    return terminal::join(words, " ");
-}
-
 }  // namespace
 
 std::string shell_word(std::string_view text) {
@@ -107,7 +70,7 @@ NextSteps next_steps(const analysis::Assessment& assessment) {
     if (nodes.empty()) return steps;
     steps.exclude = "--exclude=" + shell_word(host_list(nodes));
     steps.drain = drain_commands(assessment, nodes);
-    steps.retest = retest_command(assessment, nodes);
+    steps.retest = terminal::join(retest_commands(assessment, nodes), "; ");
     return steps;
 }
 

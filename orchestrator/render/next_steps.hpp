@@ -20,7 +20,7 @@ std::string host_list(std::vector<std::string> nodes);
 struct NextSteps {
     std::string exclude;                // --exclude='gpu[01-02]'
     std::vector<std::string> drain;     // an scontrol command for each reason
-    std::string retest;                 // an sbatch command
+    std::string retest;                 // sbatch commands, on one line
     std::vector<std::string> unusable;  // nodes that these leave out: see host_list
 };
 

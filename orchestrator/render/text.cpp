@@ -7,6 +7,7 @@
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/render/formats.hpp"
 #include "orchestrator/render/next_steps.hpp"
+#include "orchestrator/render/suite_changes.hpp"
 #include "orchestrator/render/wording.hpp"
 #include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/text.hpp"
@@ -57,6 +58,9 @@ private:
         for (const RunInfo& run : fleet_.runs) {
             std::string text = "run " + run.id;
             if (!run.suite.name.empty()) text += ", suite " + run.suite.name;
+            if (const auto changes = departures_of(run, assessment_.inputs.catalog);
+                !changes.empty())
+                text += " with " + changes;
             if (!run.job_id.empty()) text += ", job " + run.job_id;
             printer_.paragraph({text + ", " + terminal::date_and_time(run.started), Style::faint});
         }
@@ -210,8 +214,11 @@ private:
         printer_.line("  " + steps.exclude);
         printer_.heading("To drain them (Shakedown never changes a node's state)");
         for (const std::string& command : steps.drain) printer_.line("  " + command);
-        printer_.heading(
-            "To retest them while they are not drained, with the first run's suite and --set");
+        printer_.heading(fleet_.has_origin(Origin::imported)
+                             ? "To measure them with Shakedown (only the tool behind an imported "
+                               "figure can retest it)"
+                             : "To retest them, before the drain or after a repair (then check "
+                               "both runs together)");
         printer_.line("  " + steps.retest);
     }
 

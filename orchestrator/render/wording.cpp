@@ -42,6 +42,15 @@ std::vector<std::string> bad_news(const analysis::Verdict& verdict) {
     return news;
 }
 
+std::size_t beyond_baseline(const analysis::Verdict& verdict) {
+    const auto has_baseline = [&](const analysis::Deviation& figure) {
+        return has_value(verdict.groups[figure.group].baseline);
+    };
+    return std::ranges::count_if(verdict.devices, [&](const analysis::DeviceVerdict& device) {
+        return !device.left_alone && std::ranges::none_of(device.deviations, has_baseline);
+    });
+}
+
 std::string good_news(const analysis::Assessment& assessment) {
     const analysis::Verdict& verdict = assessment.verdict;
     const std::size_t warned = verdict.count(Grade::warn);
@@ -53,6 +62,9 @@ std::string good_news(const analysis::Assessment& assessment) {
     if (warned > 0) news += fmt::format(", {} with warnings", amount(warned));
     if (const std::size_t busy = left_alone(verdict); busy > 0)
         news += fmt::format("; {} busy and left alone", amount(busy));
+    if (!assessment.inputs.baseline.empty())
+        if (const std::size_t unheld = beyond_baseline(verdict); unheld > 0)
+            news += fmt::format("; the baseline has nothing for {} of them", amount(unheld));
     return news;
 }
 

@@ -9,7 +9,7 @@
 /// whoever prints them makes them safe for the medium.
 namespace shakedown::render {
 
-/// `FAIL: 2 of 1,600 devices failed; 1 is incomplete`.
+/// `FAIL: 2 of 1,600 devices failed; 1 node with gaps`.
 std::string headline(const analysis::Assessment& assessment);
 
 /// `1,600 devices on 200 nodes: 1,590 pass, 7 warn, 2 fail, 1 incomplete`.

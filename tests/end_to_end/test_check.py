@@ -2,11 +2,12 @@
 
 import json
 import os
+import shlex
 import shutil
 import xml.etree.ElementTree as xml
 
 import pytest
-from programs import SOURCE, TEST_BIN, run, shakedown
+from programs import BIN, SOURCE, TEST_BIN, run, shakedown
 
 
 def generate(folder, *faults, nodes="3:h100x4", number=0, detail="lean"):
@@ -124,6 +125,16 @@ def test_no_baseline_is_made_from_sick_devices(tmp_path):
     assert not (tmp_path / "baseline.yaml").exists()
 
 
+def test_a_baseline_replaces_a_baseline_and_nothing_else(healthy, tmp_path):
+    first, *others = sorted(shutil.copytree(healthy, tmp_path / "run").glob("nodes/*.h5"))
+    assert "not replaced" in shakedown("baseline", "-o", first, *others, status=2).stderr
+    shakedown("verify", tmp_path / "run")
+    rules = shutil.copy(SOURCE / "jobs/acceptance.yaml", tmp_path)
+    shakedown("baseline", healthy, "-o", rules, status=2)
+    for _ in range(2):
+        shakedown("baseline", healthy, "-o", tmp_path / "reference")
+
+
 def test_the_shipped_rules_are_the_defaults(healthy):
     shipped = SOURCE / "jobs" / "acceptance.yaml"
     assert verdict(healthy, "--rules", shipped, status=0) == verdict(healthy, status=0)
@@ -147,6 +158,60 @@ def test_an_imported_table_is_judged_and_an_empty_value_is_missing(tmp_path):
     assert grades == ["fail"] + ["pass"] * 7 + ["incomplete"]
     assert document["exclude"] == "n[0,8]"
     assert "Imported data" in shakedown("check", table, status=1).stdout
+
+
+SITE_SUITE = """
+mode: isolated
+every_backend: false
+precision: 1%
+benchmarks: {launch.queued: {args: [0, 5]}, transfer.bandwidth: {bytes: 1MiB}}
+"""
+
+
+@pytest.mark.parametrize(
+    "words, sets",
+    [
+        ("full --backend opencl", 0),
+        ("quick --set mode=isolated --set launch.queued.args=0,10 --expect-gpus 2", 2),
+        ("quick --set 'load.sustained={time: 1s}' --device-type cpu", 2),
+        ("soak --set duration=12h --only memory.*", 1),
+        ("site.yaml --set timeout=10s", 7),
+    ],
+)
+def test_the_printed_retest_plans_the_same_run(tmp_path, words, sets):
+    (tmp_path / "site.yaml").write_text(SITE_SUITE)
+    shakedown("run", *shlex.split(words), "--prepare", "-o", "first", cwd=tmp_path)
+    (tmp_path / "site.yaml").unlink()
+    # As installed, and away from the checkout.
+    (tmp_path / "bin").mkdir()
+    program = shutil.copy(BIN / "shakedown", tmp_path / "bin")
+    shutil.copytree(SOURCE / "jobs", tmp_path / "share/shakedown/jobs")
+    command = run(program, "check", "first", status=3, cwd=tmp_path).stdout.splitlines()[-1]
+    assert command.count("--set") == sets, command
+
+    # Stands in for the job, up to the point at which it has written its plan.
+    sbatch = f"""sbatch() {{
+        while [[ $1 == --* ]]; do shift; done
+        [[ -f $1 ]] || return 1
+        [[ $1 == */soak.slurm ]] && suite=soak || suite=full
+        '{BIN}/shakedown' run "${{SHAKEDOWN_SUITE:-$suite}}" "${{@:2}}" --prepare -o second
+    }}"""
+    run("bash", "-c", f"{sbatch}\n{command}", cwd=tmp_path)
+    first, second = (
+        json.loads((tmp_path / name / "run.json").read_text()) for name in ("first", "second")
+    )
+    assert second["options"] == first["options"]
+    assert {**second["suite"], "name": ""} == {**first["suite"], "name": ""}
+
+
+def test_a_narrowed_suite_never_reads_as_the_whole(tmp_path):
+    changes = "--only latency.shared --set repeats=1"
+    shakedown("run", "full", *changes.split(), "--prepare", "-o", tmp_path / "run")
+    document = verdict(tmp_path / "run", status=3)
+    assert document["runs"][0]["suite_changes"] == changes
+    assert "a run measured only part of its suite: latency.shared" in document["notes"]
+    text = shakedown("check", tmp_path / "run", status=3).stdout
+    assert f"suite full with {changes}" in " ".join(text.split())
 
 
 def test_commands_are_printed_and_never_run_and_names_stay_text(tmp_path):

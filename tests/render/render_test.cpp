@@ -113,6 +113,19 @@ TEST(Line, DoesNotCountABusyGpuAsPassed) {
                 StartsWith("PASS: no device was measured; 1 busy and left alone"));
 }
 
+TEST(Line, SaysWhenTheBaselineJudgedNothing) {
+    const auto line_with = [](const char* model) {
+        analysis::Assessment assessment{.inputs = {.baseline = "b.yaml"},
+                                        .fleet = fleet_of({like_gpus()})};
+        assessment.verdict = analysis::judge(
+            assessment.fleet, analysis::default_rules(),
+            {.references = {{.kind = model, .metric = bandwidth.name, .value = 100}}});
+        return one_line(assessment);
+    };
+    EXPECT_THAT(line_with("H100"), HasSubstr("passed; the baseline has nothing for 8 of them"));
+    EXPECT_THAT(line_with("V100"), Not(HasSubstr("baseline")));
+}
+
 TEST(NextSteps, QuoteWhatComesFromFiles) {
     EXPECT_EQ(shell_word("gpu01"), "gpu01");
     EXPECT_EQ(shell_word(""), "''");
@@ -139,6 +152,33 @@ TEST(NextSteps, TheRetestKeepsTheSuiteThePartitionAndTheFiles) {
     EXPECT_EQ(next_steps(assessment).retest,
               "SHAKEDOWN_SUITE=quick SHAKEDOWN_RULES='our rules.yaml' sbatch --partition=volta "
               "--nodes=1 --nodelist=gpu01 jobs/full_suite.slurm --backend cuda --only 'memory.*'");
+}
+
+TEST(NextSteps, EachNodeIsRetestedInItsOwnPartitionWithItsFullestRun) {
+    NodeReport kepler = node({10, 100, 100});
+    kepler.run.suite.tasks = {{bandwidth.name, {{"op", {"read", "copy"}}}}};
+    kepler.host["slurm_partition"] = "kepler";
+    NodeReport glance = as_retest(kepler);
+    glance.run.suite = {.name = "quick"};
+    NodeReport volta = node({10, 100, 100}, bandwidth, 2);
+    volta.run.id = "other";
+    volta.run.suite.duration_s = 12 * 3600;
+    volta.host["slurm_partition"] = "volta";
+    EXPECT_THAT(
+        split(next_steps(assessment_of({kepler, glance, volta})).retest, ';'),
+        ElementsAre(
+            AllOf(StartsWith("sbatch --partition=kepler --nodes=1 --nodelist=gpu01 "),
+                  HasSubstr(" --set memory.bandwidth.op=read,copy ")),
+            " sbatch --partition=volta --time=1470 --nodes=1 --nodelist=gpu02 jobs/soak.slurm"));
+}
+
+TEST(NextSteps, TheRetestKeepsATimerThatTheEnvironmentChose) {
+    NodeReport report = node({10, 100, 100});
+    report.run.origin = Origin::measured;
+    EXPECT_THAT(next_steps(assessment_of({report})).retest, StartsWith("sbatch"));
+    for (Result& result : report.results) result.timer = "events";
+    EXPECT_THAT(next_steps(assessment_of({report})).retest,
+                StartsWith("SHAKEDOWN_ENABLE_GPU_TIMING=1 sbatch"));
 }
 
 }  // namespace

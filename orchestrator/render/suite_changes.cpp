@@ -1,0 +1,91 @@
+#include "orchestrator/render/suite_changes.hpp"
+
+#include <algorithm>
+
+#include "model/units.hpp"
+#include "orchestrator/analysis/suite_settings.hpp"
+#include "orchestrator/config/suite.hpp"
+#include "orchestrator/render/next_steps.hpp"
+#include "orchestrator/terminal/text.hpp"
+
+namespace shakedown::render {
+namespace {
+
+std::string benchmarks_of(const Suite& suite) {
+    std::vector<std::string> names;
+    for (const Task& task : suite.tasks) names.push_back(task.benchmark);
+    return terminal::join(names, ",");
+}
+
+bool has_benchmark_of(const Task& task, const Suite& suite) {
+    return std::ranges::count(suite.tasks, task.benchmark, &Task::benchmark) > 0;
+}
+
+Facts assignments_of(const Suite& suite) {
+    Facts assignments = analysis::settings_of(suite, ",");
+    assignments["timeout"] = format_seconds(suite.timeout_s);
+    assignments["backends"] = terminal::join(suite.backends, ",");
+    assignments["every_backend"] = suite.every_backend ? "true" : "false";
+    return assignments;
+}
+
+/// An empty suite where the catalog lacks a benchmark, so that every setting differs from it.
+Suite built_in_suite(const std::string& name, const config::Overrides& overrides,
+                     config::Catalog catalog) {
+    try {
+        return config::load_suite(name, overrides, catalog);
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+}  // namespace
+
+bool is_built_in(const Suite& suite) {
+    return suite.name == "quick" || suite.name == "full" || suite.name == "soak";
+}
+
+std::vector<std::string> suite_changes(const RunInfo& run, const std::string& built_in,
+                                       std::span<const BenchmarkInfo> catalog) {
+    std::vector<std::string> options;
+    options.reserve(run.suite.only.size());
+    for (const std::string& pattern : run.suite.only)
+        options.push_back("--only " + shell_word(pattern));
+    if (run.suite.tasks.empty()) return options;  // an import has no suite
+    const auto set = [&](const std::string& key, const std::string& value) {
+        options.push_back("--set " + shell_word(key) + "=" +
+                          shell_word(value.empty() ? "[]" : value));
+    };
+
+    config::Overrides overrides{.only = run.suite.only};
+    Suite start = built_in_suite(built_in, overrides, catalog);
+    const auto change_start = [&](const std::string& key, const std::string& value) {
+        set(key, value);
+        overrides.set.push_back(key + "=" + value);
+        start = built_in_suite(built_in, overrides, catalog);
+    };
+    const auto is_dropped = [&](const Task& task) { return !has_benchmark_of(task, run.suite); };
+    // A list also puts each parameter back to its default.
+    if (start.tasks.empty() || std::ranges::any_of(start.tasks, is_dropped)) {
+        change_start("benchmarks", benchmarks_of(run.suite));
+    } else {
+        for (const Task& task : run.suite.tasks)
+            if (!has_benchmark_of(task, start)) change_start(task.benchmark, "{}");
+    }
+    const Facts usual = start.tasks.empty() ? Facts{} : assignments_of(start);
+
+    Facts wanted = assignments_of(run.suite);
+    if (run.options.contains("backend") || run.options.contains("worker") ||
+        fact(run.options, "device_type") == "cpu")
+        wanted.erase("backends");  // these options choose them
+    for (const auto& [key, value] : wanted)
+        if (value != fact(usual, key)) set(key, value);
+    return options;
+}
+
+std::string departures_of(const RunInfo& run, std::span<const BenchmarkInfo> catalog) {
+    if (!is_built_in(run.suite)) return {};
+    return terminal::join(suite_changes(run, run.suite.name, catalog), " ");
+}
+
+}  // namespace shakedown::render
