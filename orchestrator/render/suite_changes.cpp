@@ -51,7 +51,7 @@ std::vector<std::string> suite_changes(const RunInfo& run, const std::string& bu
     options.reserve(run.suite.only.size());
     for (const std::string& pattern : run.suite.only)
         options.push_back("--only " + shell_word(pattern));
-    if (run.suite.tasks.empty()) return options;  // an import has no suite
+    if (run.origin != Origin::measured || run.suite.tasks.empty()) return options;
     const auto set = [&](const std::string& key, const std::string& value) {
         options.push_back("--set " + shell_word(key) + "=" +
                           shell_word(value.empty() ? "[]" : value));

@@ -157,6 +157,7 @@ TEST(NextSteps, TheRetestKeepsTheSuiteThePartitionAndTheFiles) {
 TEST(NextSteps, EachNodeIsRetestedInItsOwnPartitionWithItsFullestRun) {
     NodeReport kepler = node({10, 100, 100});
     kepler.run.suite.tasks = {{bandwidth.name, {{"op", {"read", "copy"}}}}};
+    kepler.run.origin = Origin::measured;
     kepler.host["slurm_partition"] = "kepler";
     NodeReport glance = as_retest(kepler);
     glance.run.suite = {.name = "quick"};
