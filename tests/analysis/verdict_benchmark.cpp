@@ -1,6 +1,6 @@
 // How often the default rules fail healthy and slow GPUs, by the size of a simulated fleet.
 //
-//   verdict_benchmark [SPREAD [GPUS]]      default: 1.5% between devices, 10,000 GPUs for a figure
+//   verdict-benchmark [SPREAD [GPUS]]      default: 1.5% between devices, 10,000 GPUs for a figure
 
 #include <cstdio>
 
