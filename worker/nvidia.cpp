@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 namespace shakedown::worker {
 
 DeviceRecord nvidia_record(std::span<const std::byte, 16> uuid, std::string model) {
@@ -33,11 +31,6 @@ kernels::AtomicSupport nvidia_support(const kernels::Atomic& atomic, int generat
     if (generation < 5) return AtomicSupport::lock_loop;
     return arithmetic && atomic.type != AtomicType::u32 ? AtomicSupport::cas_spin_loop
                                                         : AtomicSupport::native;
-}
-
-void hide_other_gpus(const std::string& id) {
-    if (id.starts_with("GPU-") || id.starts_with("MIG-"))
-        setenv("CUDA_VISIBLE_DEVICES", id.c_str(), 1);
 }
 
 std::string pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function) {

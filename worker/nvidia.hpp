@@ -16,10 +16,6 @@ DeviceRecord nvidia_record(std::span<const std::byte, 16> uuid, std::string mode
 /// What the instruction set of a generation (3 for Kepler, 9 for Hopper) makes of an atomic.
 kernels::AtomicSupport nvidia_support(const kernels::Atomic& atomic, int generation);
 
-/// If the id is an NVIDIA UUID, hides the other GPUs from a driver that has not started yet. It
-/// then starts faster, and a hung neighbour cannot hang this process too.
-void hide_other_gpus(const std::string& id);
-
 std::string pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function = 0);
 
 }  // namespace shakedown::worker

@@ -9,7 +9,6 @@
 #include "model/parent_link.hpp"
 #include "model/version.hpp"
 #include "worker/core_sharing.hpp"
-#include "worker/nvidia.hpp"
 
 namespace shakedown::worker {
 namespace {
@@ -28,7 +27,6 @@ private:
     protocol::Description answer(const protocol::Describe& request) {
         protocol::Description description{.version = std::string(version()),
                                           .backend = backend_.name()};
-        described_ = true;
         try {
             description.devices = backend_.devices(request.node);
         } catch (const kernels::DeviceError& error) {
@@ -40,7 +38,6 @@ private:
 
     protocol::Opened answer(const protocol::Open& request) {
         opened_ = request;
-        if (!described_) hide_other_gpus(request.device);
         try {
             device_ = backend_.open(request.node, request.device);
             kernels::run_trial(*device_);
@@ -71,7 +68,6 @@ private:
 
     Backend& backend_;
     ParentLink link_;
-    bool described_ = false;
     protocol::Open opened_;
     std::unique_ptr<kernels::Device> device_;
 };

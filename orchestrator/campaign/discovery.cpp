@@ -14,8 +14,6 @@
 namespace shakedown::campaign {
 namespace {
 
-constexpr const char* visibility_variable = "CUDA_VISIBLE_DEVICES";
-
 Sight sight_from(protocol::Description description, const supervisor::WorkerProgram& program) {
     if (description.version != version())
         return {.backend = program.backend,

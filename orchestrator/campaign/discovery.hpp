@@ -11,6 +11,9 @@
 
 namespace shakedown::campaign {
 
+/// NVIDIA's OpenCL obeys it too.
+inline constexpr const char* visibility_variable = "CUDA_VISIBLE_DEVICES";
+
 /// What all of a rank's children are started with.
 struct ChildTerms {
     std::string node;

@@ -5,6 +5,15 @@
 #include "model/text.hpp"
 
 namespace shakedown::campaign {
+namespace {
+
+/// The driver then starts faster, and a hung neighbour cannot hang this worker too.
+supervisor::Variables hide_other_gpus(const std::string& device) {
+    const bool is_uuid = device.starts_with("GPU-") || device.starts_with("MIG-");
+    return is_uuid ? supervisor::Variables{{visibility_variable, device}} : supervisor::Variables{};
+}
+
+}  // namespace
 
 WorkerLink::WorkerLink(Backend backend, DeviceRecord device, ChildTerms terms, bool profile)
     : backend_(std::move(backend)),
@@ -47,8 +56,8 @@ protocol::Opened WorkerLink::try_first_worker() {
     if (backend_.scout)
         backend_.scout->pin(terms_.cpus);
     else
-        backend_.scout = std::make_unique<supervisor::Worker>(backend_.workers.front().path,
-                                                              terms_.cpus, terms_.stop);
+        backend_.scout = std::make_unique<supervisor::Worker>(
+            backend_.workers.front().path, terms_.cpus, terms_.stop, hide_other_gpus(device_.id));
     return backend_.scout->ask<protocol::Opened>(protocol::Open{terms_.node, device_.id, profile_},
                                                  terms_.allowance());
 }

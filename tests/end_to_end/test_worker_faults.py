@@ -37,7 +37,7 @@ def test_one_of_eight_gpus_blocks_for_ever(tmp_path):
 
 @pytest.mark.parametrize("cue", ["hang", "crash", "broken"])
 def test_gpu_that_spoils_the_listing_of_all_costs_only_itself(tmp_path, cue):
-    site = Site(tmp_path, gpus(8) + f"at=describe ordinal=5 do={cue}")
+    site = Site(tmp_path, gpus(8) + f"at=describe ordinal=5 do={cue}\nat=open ordinal=5 do=hang")
     done = site.run(*SHORT, env={"CUDA_VISIBLE_DEVICES": "0,1,2,3,4,5,6"}, status=3)
     assert site.states() == {f"GPU-{i}": "ready" for i in (0, 1, 2, 3, 4, 6)}
     assert site.statuses() == {"ok": 6 * ROWS}
