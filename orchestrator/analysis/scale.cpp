@@ -9,21 +9,23 @@ namespace {
 constexpr std::size_t enough_for_spread = 5;
 
 /// The MAD of n values often comes out too small by chance. As with Student's t, the distance must
-/// then grow by a share c / n. With this c, fleets of 8 or more that are 1.5% apart lose under 0.1%
-/// of their healthy GPUs: see tests/analysis/verdict_benchmark.cpp.
+/// then grow by a share c / n. tests/analysis/verdict_benchmark.cpp shows what this c gains and
+/// costs.
 constexpr double small_sample = 8;
+
+/// In practical sizes. Healthy devices rarely lie further out, so more would only excuse sick ones.
+constexpr double widest_doubt = 1.5;
 
 /// So that 95 is 5% below 100, whatever the last bit says.
 constexpr double rounding = 1e-12;
 
-/// As a share of the centre. Doubt about the spread widens it to twice the practical size at most,
-/// so it never excuses a figure that is as bad as that.
+/// As a share of the centre.
 double clear_distance(const Scale& peers, double tolerance, const Rules& rules) {
     const double plain =
         peers.spread == 0 ? 0 : rules.distance * peers.spread / std::abs(peers.centre);
-    const double widest = std::max(plain, 2 * tolerance);
-    if (peers.size < enough_for_spread) return widest;
-    return std::min(plain * (1 + (small_sample / static_cast<double>(peers.size))), widest);
+    if (peers.size < enough_for_spread) return std::max(plain, 2 * tolerance);
+    const double widened = plain * (1 + (small_sample / static_cast<double>(peers.size)));
+    return std::max(plain, std::min(widened, widest_doubt * tolerance));
 }
 
 }  // namespace

@@ -78,17 +78,17 @@ TEST(Peers, AmongThreeOrFourAFailureNeedsTwiceTheSize) {
     EXPECT_EQ(grades(verdict_on({node({80, 99, 100, 101})})), "F...");
 }
 
-TEST(Peers, FewPeersWidenTheClearDistanceUpToTwiceTheSize) {
-    // The MAD is 1% however often the healthy figures are repeated: 5 sigma are 7.4%.
+TEST(Peers, FewPeersWidenTheClearDistanceUpToHalfAsMuchAgainAsTheSize) {
+    // The MAD is 0.8% however often the healthy figures are repeated: 5 sigma are 5.9%.
     const auto grade_among = [](double value, std::size_t repeats) {
         std::vector<double> values = {value};
         for (std::size_t i = 0; i < repeats; ++i)
-            values.insert(values.end(), {99, 99, 100, 100, 101, 101, 101});
+            values.insert(values.end(), {99.2, 99.2, 100, 100, 100.8, 100.8, 100.8});
         return grades(verdict_on({node(values)})).front();
     };
-    EXPECT_EQ(grade_among(92, 20), 'F');
-    EXPECT_EQ(grade_among(92, 1), 'w');
-    EXPECT_EQ(grade_among(90, 1), 'F');
+    EXPECT_EQ(grade_among(93.5, 20), 'F');
+    EXPECT_EQ(grade_among(93.5, 1), 'w');
+    EXPECT_EQ(grade_among(92.5, 1), 'F');
 }
 
 TEST(Peers, AFewThatAgreeCloselyStillFailAtThePracticalSize) {
