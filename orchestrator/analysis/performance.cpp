@@ -67,7 +67,7 @@ public:
 
         if (replaced != nullptr && grade != Grade::fail)
             note_cleared(gauge.misses_of(replaced->value), quantity, figure.value);
-        if (replaced != nullptr && !(fall && fall->level == Grade::fail))
+        if (replaced != nullptr && (!fall || fall->level != Grade::fail))
             if (const auto earlier = fall_of(*replaced, gauge))
                 note_cleared({*earlier}, quantity, std::max(figure.fall * 100.0, 0.0));
 

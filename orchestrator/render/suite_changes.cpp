@@ -13,6 +13,7 @@ namespace {
 
 std::string benchmarks_of(const Suite& suite) {
     std::vector<std::string> names;
+    names.reserve(suite.tasks.size());
     for (const Task& task : suite.tasks) names.push_back(task.benchmark);
     return terminal::join(names, ",");
 }
