@@ -47,9 +47,10 @@ Markup sheet_findings(const analysis::Fleet& fleet, const analysis::DeviceVerdic
     std::string_view cause_above;
     for (const analysis::Finding* finding : chief) {
         const bool said = std::exchange(cause_above, finding->cause) == finding->cause;
+        const char* lead = finding->against == analysis::Against::health ? "" : "Likely cause: ";
         const std::size_t spoilt = finding->also.size();
         const std::string remarks =
-            dotted({said ? "" : "Likely cause: " + finding->cause, finding->evidence,
+            dotted({said ? "" : lead + finding->cause, finding->evidence,
                     spoilt > 0 ? "also affects " + terminal::counted(spoilt, "other figure") : ""});
         list.add(tag("li", badge(finding->level),
                      tag("p", shortened(capitalised(with_titles(finding->message, fleet)), 200),

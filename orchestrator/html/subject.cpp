@@ -7,6 +7,7 @@
 
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/html/charts/drawing.hpp"
+#include "orchestrator/html/limits.hpp"
 #include "orchestrator/html/specimens.hpp"
 #include "orchestrator/html/strain.hpp"
 #include "orchestrator/html/wording.hpp"
@@ -107,8 +108,12 @@ std::string Subject::name_of_device(std::size_t device) const {
 }
 
 const analysis::Deviation* Subject::worst_of(std::size_t device) const {
-    for (const analysis::Deviation* deviation : worst_first(device))
-        if (has_value(deviation->worse_by)) return deviation;
+    for (const analysis::Deviation* deviation : worst_first(device)) {
+        const Limits limits(verdict.groups[deviation->group],
+                            fleet.quantities[deviation->quantity].better);
+        const bool judged = limits.any() || deviation->grade != analysis::Grade::pass;
+        if (judged && has_value(deviation->worse_by)) return deviation;
+    }
     return nullptr;
 }
 

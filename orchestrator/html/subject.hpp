@@ -40,7 +40,7 @@ public:
     /// `gpu03 GPU-8932f937`.
     std::string name_of_device(std::size_t device) const;
 
-    /// The figure that comes nearest to failing, or fails by most. Null if none has a reference.
+    /// The figure that comes nearest to failing, or fails by most. Null if none was judged.
     const analysis::Deviation* worst_of(std::size_t device) const;
 
     /// All its judged figures, in that order.

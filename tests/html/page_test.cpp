@@ -163,6 +163,11 @@ TEST(Page, TheMapPutsNoSoundFigureBesideTheSignOfAFault) {
     EXPECT_THAT(page, testing::ContainsRegex(R"(href="#d1" title="[^"]*">−[0-9]+%</a>)"));
 }
 
+TEST(Page, TheMapShadesNoDeviceOfAGroupTooSmallToJudge) {
+    const std::string page = page_of(lean_plan(2, 1));
+    EXPECT_EQ(occurrences(page, R"(<a class="unjudged")"), 2U);
+}
+
 TEST(Page, ARunWithoutReportsIsIncomplete) {
     support::FleetPlan plan = lean_plan(1, 1);
     plan.faults = {{.kind = FaultKind::missing_node}};

@@ -115,7 +115,7 @@ Markup models_table(const comparison::Section& models, std::string_view backend)
     Table table(std::move(columns));
     for (const comparison::Row& row : models.rows)
         if (row.backend == backend && table.size() < most_rows) table.add_row(cells_of_row(row));
-    return tag("div.card.models", table.plain());
+    return tag("div.card.models", table.plain()).add_class(models.groups.size() == 2 ? "two" : "");
 }
 
 Section models_side_by_side(const Subject& subject) {

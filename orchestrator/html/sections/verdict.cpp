@@ -106,12 +106,12 @@ Markup grade_counts(const analysis::Verdict& verdict) {
     return counts;
 }
 
-std::string what_was_run(const Subject& subject) {
+Markup what_was_run(const Subject& subject) {
     std::vector<std::string> models;
     models.reserve(subject.kinds.size());
     for (const Kind& kind : subject.kinds)
         models.push_back(whole(kind.devices.size()) + " × " + kind.name);
-    if (subject.fleet.runs.empty()) return "";
+    if (subject.fleet.runs.empty()) return {};
     const RunInfo& run = subject.fleet.runs.back();
     const std::size_t runs = subject.fleet.runs.size();
     return dotted({terminal::in_words(models, 4), suite_of(run),
@@ -154,8 +154,7 @@ Markup verdict_summary(const Subject& subject) {
     const std::string_view other = news.substr(std::min(news.size(), worst.size() + 2));
     const Markup words =
         tag("div", tag("h2", tag("b", heading_from(name_of(grade))), " ", tag("span", worst)),
-            tag("p", other), tag("p.muted", what_was_run(subject)), what_was_left_out(subject),
-            caveats(subject));
+            tag("p", other), what_was_run(subject), what_was_left_out(subject), caveats(subject));
     Element summary =
         tag("div.card.verdict",
             tag("header", words, grade_counts(subject.verdict)).add_class(name_of(grade)));
