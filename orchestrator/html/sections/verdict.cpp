@@ -16,7 +16,7 @@ namespace {
 
 using analysis::Grade;
 
-/// So many rows fit on a screen. A longer list gets a summary by cause, and both start shorter.
+/// So many rows fit on a screen. A longer list starts shorter, below a summary by cause.
 constexpr std::size_t troubles_on_a_screen = 16;
 constexpr std::size_t troubles_at_first = 10;
 
@@ -69,20 +69,31 @@ Markup trouble_table(const Subject& subject, const std::vector<Trouble>& trouble
     for (const Trouble& trouble : troubles)
         if (table.size() < most_rows) table.add_row(cells_of_trouble(subject, trouble));
     const bool all_fit = troubles.size() <= troubles_on_a_screen;
-    Element listing =
-        tag("div.troubles", table.sortable(all_fit ? troubles.size() : troubles_at_first));
+    Element listing = tag("div.troubles", all_fit ? Markup() : tag("h4", "One by one"),
+                          table.sortable(all_fit ? troubles.size() : troubles_at_first));
     if (troubles.size() > most_rows)
         listing.add(tag("p.footnote", "These are the first ", whole(most_rows), " of ",
                         whole(troubles.size()), ". The inventory has every device and its cause."));
     return listing;
 }
 
+/// In a large fleet every figure has a few near misses, and a row for each would be noise.
+bool is_near_miss(const Subject& subject, const Trouble& trouble) {
+    if (trouble.grade != Grade::warn || !trouble.device) return false;
+    const auto& findings = subject.verdict.devices[*trouble.device].findings;
+    return !findings.empty() && !findings.front().has_known_cause() &&
+           findings.front().against != analysis::Against::health;
+}
+
 /// Where there are too many to list at once, the first screen still names every kind of fault.
-Markup cause_table(const std::vector<Trouble>& troubles) {
+Markup cause_table(const Subject& subject, const std::vector<Trouble>& troubles) {
     constexpr std::size_t most_rows = 100;
     std::map<std::pair<Grade, std::string>, std::vector<std::string>> by_cause;
-    for (const Trouble& trouble : troubles)
-        by_cause[{trouble.grade, trouble.cause}].push_back(trouble.node);
+    for (const Trouble& trouble : troubles) {
+        const std::string cause =
+            is_near_miss(subject, trouble) ? "A near miss in some figure" : trouble.cause;
+        by_cause[{trouble.grade, cause}].push_back(trouble.node);
+    }
     std::vector<std::pair<std::pair<Grade, std::string>, std::vector<std::string>>> rows(
         by_cause.begin(), by_cause.end());
     std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) {
@@ -93,7 +104,7 @@ Markup cause_table(const std::vector<Trouble>& troubles) {
     for (const auto& [what, nodes] : rows)
         table.add_row({badge(what.first), whole(nodes.size()), tag("b", what.second),
                        shortened(render::host_list(nodes), 72)});
-    return tag("div.causes", table.sortable(troubles_at_first));
+    return tag("div.causes", tag("h4", "By cause"), table.sortable(troubles_on_a_screen));
 }
 
 Markup grade_counts(const analysis::Verdict& verdict) {
@@ -114,10 +125,11 @@ Markup what_was_run(const Subject& subject) {
     if (subject.fleet.runs.empty()) return {};
     const RunInfo& run = subject.fleet.runs.back();
     const std::size_t runs = subject.fleet.runs.size();
-    return dotted({terminal::in_words(models, 4), suite_of(run),
-                   run.job_id.empty() ? "" : "job " + run.job_id,
-                   terminal::date_and_time(run.started),
-                   runs > 1 ? "the latest of " + terminal::counted(runs, "run") : ""});
+    const std::string when =
+        dotted({suite_of(run), run.job_id.empty() ? "" : "job " + run.job_id,
+                terminal::date_and_time(run.started),
+                runs > 1 ? "the latest of " + terminal::counted(runs, "run") : ""});
+    return tag("p.muted.what", tag("span", terminal::in_words(models, 4)), tag("span", when));
 }
 
 /// A pass must say what it does not cover.
@@ -160,7 +172,7 @@ Markup verdict_summary(const Subject& subject) {
             tag("header", words, grade_counts(subject.verdict)).add_class(name_of(grade)));
 
     const std::vector<Trouble> troubles = troubles_of(subject);
-    if (troubles.size() > troubles_on_a_screen) summary.add(cause_table(troubles));
+    if (troubles.size() > troubles_on_a_screen) summary.add(cause_table(subject, troubles));
     if (!troubles.empty()) summary.add(trouble_table(subject, troubles));
 
     return summary.add(commands_to_paste(subject));
