@@ -45,10 +45,12 @@ Bundle bundle_of(const Subject& subject, const Kind& kind, const Sensor& sensor)
     for (const Specimen& specimen : kind.specimens)
         for (const Reading& reading : specimen.under_load)
             longest = std::max(longest, reading.time - specimen.under_load.front().time);
-    Bundle bundle{.label = subject.kinds.size() > 1 ? kind.label : ""};
-    for (const Specimen& specimen : kind.specimens)
-        bundle.traces.emplace_back(trace_of(subject, specimen.device)).points =
-            at_even_steps(specimen.under_load, sensor, longest / steps);
+    Bundle bundle{.label = subject.fleet.devices.size() > 1 ? kind.label : ""};
+    for (const Specimen& specimen : kind.specimens) {
+        Trace& trace = bundle.traces.emplace_back(trace_of(subject, specimen.device));
+        trace.points = at_even_steps(specimen.under_load, sensor, longest / steps);
+        trace.picked = specimen.picked;
+    }
     return bundle;
 }
 

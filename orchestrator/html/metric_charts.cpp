@@ -140,6 +140,7 @@ void Charter::add_series(const Panel& panel) {
             const std::vector<double>& samples = found->second;
             Trace& trace =
                 bundle.traces.emplace_back(trace_of(subject_, specimen.device, metric_.side));
+            trace.picked = specimen.picked;
             for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / most_steps)
                 trace.points.push_back({static_cast<double>(i + 1), samples[i]});
         }

@@ -25,8 +25,7 @@ double seconds_slowed(const analysis::Device& device) {
     return seconds;
 }
 
-std::vector<std::size_t> choose_specimens(const Kind& kind,
-                                          const analysis::Assessment& assessment) {
+std::vector<Specimen> choose_specimens(const Kind& kind, const analysis::Assessment& assessment) {
     constexpr std::size_t across_the_fleet = 32;
     constexpr std::size_t failures = 4;
     const auto& devices = assessment.fleet.devices;
@@ -34,12 +33,13 @@ std::vector<std::size_t> choose_specimens(const Kind& kind,
     const auto oddness_of = [&](std::size_t device) {
         return oddness(devices[device], verdicts[device]);
     };
-    std::vector<std::size_t> chosen{std::ranges::min(kind.devices, {}, oddness_of)};
-    const auto choose = [&](std::size_t device) {
-        if (std::ranges::find(chosen, device) == chosen.end()) chosen.push_back(device);
+    std::vector<Specimen> chosen{{.device = std::ranges::min(kind.devices, {}, oddness_of)}};
+    const auto choose = [&](std::size_t device, bool picked) {
+        if (std::ranges::count(chosen, device, &Specimen::device) == 0)
+            chosen.push_back({device, picked});
     };
     for (std::size_t i = 0; i < across_the_fleet; ++i)
-        choose(kind.devices[i * kind.devices.size() / across_the_fleet]);
+        choose(kind.devices[i * kind.devices.size() / across_the_fleet], false);
 
     std::vector<std::tuple<double, double, std::size_t>> failed;
     for (const std::size_t device : kind.devices)
@@ -48,7 +48,7 @@ std::vector<std::size_t> choose_specimens(const Kind& kind,
                                 device);
     std::ranges::sort(failed, std::greater{});
     for (std::size_t i = 0; i < std::min(failures, failed.size()); ++i)
-        choose(std::get<2>(failed[i]));
+        choose(std::get<2>(failed[i]), true);
     return chosen;
 }
 
@@ -99,9 +99,7 @@ void take_readings(Specimen& specimen, const analysis::Fleet& fleet, const NodeR
 
 std::vector<Specimen> specimens_of(const Kind& kind, const analysis::Assessment& assessment) {
     const analysis::Fleet& fleet = assessment.fleet;
-    std::vector<Specimen> specimens;
-    for (const std::size_t device : choose_specimens(kind, assessment))
-        specimens.push_back({.device = device});
+    std::vector<Specimen> specimens = choose_specimens(kind, assessment);
 
     // The last two visits, the later over the earlier: a retest may hold only a part of the suite.
     std::map<std::pair<std::size_t, std::filesystem::path>, std::vector<Specimen*>> by_report;

@@ -14,6 +14,7 @@ namespace shakedown::html {
 /// What a fleet leaves out, for one device.
 struct Specimen {
     std::size_t device = 0;
+    bool picked = false;  // for its fault, and not as a fair sample of the fleet
     std::map<analysis::QuantityId, std::vector<double>> samples;
     std::vector<Reading> under_load;
 };

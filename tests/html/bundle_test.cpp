@@ -32,6 +32,14 @@ TEST(Bundle, DrawsTheThreeSuspectsThatStrayFurthest) {
     EXPECT_EQ(labels, (std::vector<std::string>{"V100", "60", "130", "120"}));
 }
 
+TEST(Bundle, DevicesPickedForTheirFaultsDoNotWidenTheBand) {
+    Bundle bundle{.traces = {level_trace(60), level_trace(60), level_trace(90, "hot")}};
+    bundle.traces.back().picked = true;
+    const std::vector<Curve> curves = curves_from({bundle});
+    EXPECT_EQ(curves.front().points[0].high, 60);
+    EXPECT_EQ(curves.back().label, "hot");
+}
+
 TEST(Bundle, LeavesOutASuspectThatIsNormalHere) {
     Bundle bundle = healthy_bundle();
     bundle.traces.push_back(level_trace(101, "failed elsewhere"));

@@ -16,7 +16,8 @@ using Profile = std::map<double, Range>;
 Profile profile_of(const Bundle& bundle) {
     std::map<double, std::vector<double>> columns;
     for (const Trace& trace : bundle.traces)
-        for (const Spot& point : trace.points) columns[point.x].push_back(point.y);
+        if (!trace.picked)
+            for (const Spot& point : trace.points) columns[point.x].push_back(point.y);
     Profile profile;
     for (auto& [x, values] : columns) profile.emplace(x, range_of(std::move(values)));
     return profile;
@@ -27,8 +28,9 @@ Profile profile_of(const Bundle& bundle) {
 double straying(const Trace& trace, const Profile& profile) {
     std::vector<double> distances;
     for (const Spot& point : trace.points) {
-        const Range& range = profile.at(point.x);
-        if (range.median == 0) continue;
+        const auto found = profile.find(point.x);
+        if (found == profile.end() || found->second.median == 0) continue;
+        const Range& range = found->second;
         distances.push_back((std::abs(point.y - range.median) - (range.high - range.low)) /
                             std::abs(range.median));
     }

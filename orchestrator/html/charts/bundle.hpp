@@ -12,6 +12,7 @@ namespace shakedown::html {
 struct Trace {
     std::string name;  // only a device that is under suspicion has one
     std::vector<Spot> points;
+    bool picked = false;  // for its fault, so it must not shape the median and the band
 };
 
 /// The lines of any number of like devices, taken at the same x.

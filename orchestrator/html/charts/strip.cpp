@@ -92,7 +92,7 @@ Axis axis_for(std::span<const Strip> strips) {
     const auto percent_beyond = [&](double share, double most) {
         return step * static_cast<int>(std::min(share, most) * 100 / step + 1);
     };
-    const int low = -percent_beyond(-worst, 0.29);
+    const int low = -percent_beyond(-worst, -Strip::worst_place - 0.01);
     const int high = percent_beyond(best, 0.19);
     std::vector<Tick> ticks;
     for (int percent = low; percent <= high; percent += step) {

@@ -13,13 +13,15 @@ namespace shakedown::html {
 /// Devices and limits along one line. Each place is a share of the reference: 0 is the reference
 /// itself, and a place below 0 is worse, whichever way the figure runs.
 struct Strip {
+    static constexpr double worst_place = -0.3;  // no axis reaches further
+
     struct Standout {
         double place = 0;
         bool failed = false;  // or only warned of
         std::string note;
     };
 
-    std::vector<double> places;  // of the devices that pass, and of failures too many to mark
+    std::vector<double> places;  // of the devices that have no sign
     std::vector<Standout> standouts;
     double floor = no_value;    // all below it fails
     double ceiling = no_value;  // all above it fails

@@ -55,20 +55,33 @@ std::vector<Peers> peers_of(const Subject& subject) {
     return all;
 }
 
+/// Whether the sign of a device at this place would only cover the one before it.
+bool covers_the_last(const Strip& strip, double place, bool failed) {
+    constexpr double sign_width = 0.01;
+    return !strip.standouts.empty() && strip.standouts.back().failed == failed &&
+           std::max(place, Strip::worst_place) -
+                   std::max(strip.standouts.back().place, Strip::worst_place) <
+               sign_width;
+}
+
 Strip strip_of(const Subject& subject, const Peers& peers) {
-    constexpr std::size_t most_standouts = 8;
+    constexpr std::size_t most_standouts = 24;
     const Limits limits = limits_of(subject, peers);
     Strip strip = limits.strip();
     for (const auto& [device, deviation] : peers.members) {
         const double place = limits.place_of(deviation->value);
         if (!has_value(place)) continue;
-        if (deviation->grade == analysis::Grade::pass || strip.standouts.size() == most_standouts) {
+        const bool failed = deviation->grade == analysis::Grade::fail;
+        const bool covered = covers_the_last(strip, place, failed);
+        if (failed && covered) continue;
+        if (deviation->grade == analysis::Grade::pass || covered ||
+            strip.standouts.size() == most_standouts) {
             strip.places.push_back(place);
             continue;
         }
         const std::string& unit = subject.fleet.quantities[deviation->quantity].unit;
         strip.standouts.push_back(
-            {place, deviation->grade == analysis::Grade::fail,
+            {place, failed,
              subject.name_of_device(device) + ": " + amount(deviation->value, unit)});
     }
     return strip;

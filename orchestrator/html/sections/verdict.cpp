@@ -77,6 +77,14 @@ Markup trouble_table(const Subject& subject, const std::vector<Trouble>& trouble
     return listing;
 }
 
+/// Never cut inside a name, which would then be another node's.
+std::string start_of_host_list(const std::vector<std::string>& nodes) {
+    constexpr std::size_t most = 72;
+    const std::string list = render::host_list(nodes);
+    const std::size_t comma = list.rfind(',', most);
+    return shortened(list, list.size() > most && comma != std::string::npos ? comma + 1 : most);
+}
+
 /// In a large fleet every figure has a few near misses, and a row for each would be noise.
 bool is_near_miss(const Subject& subject, const Trouble& trouble) {
     if (trouble.grade != Grade::warn || !trouble.device) return false;
@@ -103,7 +111,7 @@ Markup cause_table(const Subject& subject, const std::vector<Trouble>& troubles)
     Table table({{"Verdict"}, {"Count", Table::Holds::figures}, {"Cause"}, {"Nodes"}});
     for (const auto& [what, nodes] : rows)
         table.add_row({badge(what.first), whole(nodes.size()), tag("b", what.second),
-                       shortened(render::host_list(nodes), 72)});
+                       start_of_host_list(nodes)});
     return tag("div.causes", tag("h4", "By cause"), table.sortable(troubles_on_a_screen));
 }
 
