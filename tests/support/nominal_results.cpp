@@ -207,19 +207,21 @@ private:
         return judged_if(space == Space::shared || !loops, Rank::headline);
     }
 
+    void histogram(int block, Space space, int sin) {
+        const bool shared = space == Space::shared;
+        const Rank rank = start_adds("atomic.histogram", space, "f32");
+        const std::string params =
+            fmt::format("block={} memory={} sin={}", block, shared ? "shared" : "global", sin);
+        const double rate = (shared ? shared_gops() / 9 : gpu_.global_gops / 30) *
+                            (1 - block / 2e4) * (sin > 0 && shared ? 0.85 : 1);
+        add("", params, rate, block == 256 && sin > 0 ? rank : Rank::detail);
+        add(".bandwidth", params, rate * 4);
+    }
+
     void histograms() {
         for (const int block : {256, 512, 1024})
-            for (const bool shared : {true, false})
-                for (const int sin : {10, 0}) {
-                    const Rank rank = start_adds("atomic.histogram",
-                                                 shared ? Space::shared : Space::global, "f32");
-                    const std::string params = fmt::format("block={} memory={} sin={}", block,
-                                                           shared ? "shared" : "global", sin);
-                    const double rate = (shared ? shared_gops() / 9 : gpu_.global_gops / 30) *
-                                        (1 - block / 2e4) * (sin > 0 && shared ? 0.85 : 1);
-                    add("", params, rate, block == 256 && sin > 0 ? rank : Rank::detail);
-                    add(".bandwidth", params, rate * 4);
-                }
+            for (const Space space : {Space::shared, Space::global})
+                for (const int sin : {10, 0}) histogram(block, space, sin);
     }
 
     /// A star: one parameter at a time leaves the plain add of a u32.
