@@ -2,6 +2,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "kernels/catalog.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/html/page.hpp"
 #include "orchestrator/store/files.hpp"
@@ -40,7 +41,7 @@ public:
     }
 
 private:
-    analysis::Inputs inputs_;
+    analysis::Inputs inputs_{.catalog = kernels::benchmark_infos()};
     std::string output_;
 };
 

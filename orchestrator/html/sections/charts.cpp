@@ -26,18 +26,15 @@ public:
     /// Tall cards stand in pairs, and the small ones flow in two columns, with any tall one that
     /// is left over. The charts over time come last, together.
     Markup draw() {
-        using Form = MetricChart::Form;
-        std::vector<Markup>& curves = cards_[Form::curves];
+        using enum MetricChart::Form;
+        std::vector<Markup>& tall = cards_[curves];
         Markup left_over;
-        if (!curves.empty() && (cards_[Form::layout].size() + curves.size()) % 2 == 1) {
-            left_over = curves.back();
-            curves.pop_back();
+        if (!tall.empty() && (cards_[layout].size() + tall.size()) % 2 == 1) {
+            left_over = tall.back();
+            tall.pop_back();
         }
-        return tag(
-            "div.gallery",
-            tag("div.cards", all_of(Form::layout), all_of(Form::samples), all_of(Form::curves)),
-            tag("div.masonry", left_over, all_of(Form::small)),
-            tag("div.cards", all_of(Form::in_time)));
+        return tag("div.gallery", tag("div.cards", all_of(layout), all_of(samples), all_of(curves)),
+                   tag("div.masonry", left_over, all_of(small)), tag("div.cards", all_of(in_time)));
     }
 
 private:
