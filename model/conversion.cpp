@@ -8,6 +8,16 @@
 
 namespace shakedown {
 
+const char* wide_encoding_of(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    if (bytes.size() < 2) return nullptr;
+    if (bytes.substr(2, 2) == "\0\0"sv) return "UTF-32LE";
+    if (bytes.starts_with("\0\0"sv)) return "UTF-32BE";
+    if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return "UTF-16LE";
+    if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return "UTF-16BE";
+    return nullptr;
+}
+
 std::optional<Conversion> convert_to_utf8(std::string bytes, const char* encoding) {
     iconv_t opened = iconv_open("UTF-8", encoding);
     if (reinterpret_cast<std::intptr_t>(opened) == -1) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "model/text.hpp"
 
 #include <cstdlib>
+#include <fstream>
 
 namespace shakedown {
 
@@ -35,6 +36,12 @@ std::string replace_each(std::string_view text, std::string_view from, std::stri
         text.remove_prefix(at + from.size());
     }
     return replaced.append(text);
+}
+
+std::string first_line(const std::string& file) {
+    std::string line;
+    std::getline(std::ifstream(file), line);
+    return std::string(trim(line));
 }
 
 std::string environment(const char* name) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "model/clock.hpp"
+#include "model/units.hpp"
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/run_info.hpp"
 #include "orchestrator/placement/allocation.hpp"
@@ -105,6 +106,12 @@ Plan make_plan(const RunOptions& options, const std::vector<std::string>& nodes,
     if (run.job_id.empty()) run.job_id = job.job_id;
     add_lacking(plan.manifest.nodes, expected_nodes(run, job.nodes, nodes));
     if (job.end_time) plan.stop_time = stop_time_for(*job.end_time, nodes.size());
+    if (plan.stop_time && run.suite.duration_s > std::max(*plan.stop_time - wall_time(), 0.0))
+        say(
+            fmt::format("the suite lasts {}, which is past the job's time limit, so the run will "
+                        "be incomplete; "
+                        "raise sbatch's --time, or lower --set duration",
+                        format_seconds(run.suite.duration_s)));
     return plan;
 }
 

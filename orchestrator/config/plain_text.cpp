@@ -12,21 +12,14 @@
 namespace shakedown::config {
 namespace {
 
-/// By the BOM, or else by the zero half of a first letter that is ASCII. Null for UTF-8.
-const char* wide_encoding(std::string_view bytes) {
-    if (bytes.size() < 2) return nullptr;
-    if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return "UTF-16LE";
-    if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return "UTF-16BE";
-    return nullptr;
-}
-
 std::string to_utf8(std::string bytes, const std::string& name) {
-    const char* encoding = wide_encoding(bytes);
+    const char* encoding = wide_encoding_of(bytes);
     if (encoding == nullptr) return bytes;
 
     std::optional<Conversion> conversion = convert_to_utf8(std::move(bytes), encoding);
     if (!conversion)
-        throw InputError(name + ": this system cannot read UTF-16; save the file as UTF-8");
+        throw InputError(
+            fmt::format("{}: this system cannot read {}; save it as UTF-8", name, encoding));
     if (!conversion->is_whole) throw InputError(name + ": it is not UTF-8 or UTF-16 text");
     return std::move(conversion->text);
 }

@@ -44,16 +44,6 @@ std::size_t valid_length(std::string_view text) {
     return at;
 }
 
-/// By the byte order mark, or else by the zeros in a first letter. Null for single bytes.
-const char* wide_encoding_of(std::string_view bytes) {
-    if (bytes.size() < 4) return nullptr;
-    if (bytes.substr(2, 2) == "\0\0"sv) return "UTF-32LE";
-    if (bytes.starts_with("\0\0"sv)) return "UTF-32BE";
-    if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return "UTF-16LE";
-    if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return "UTF-16BE";
-    return nullptr;
-}
-
 std::ptrdiff_t last_line_of(std::string_view text) {
     return std::ranges::count(text, '\n') + 1;
 }

@@ -17,12 +17,6 @@ namespace fs = std::filesystem;
 constexpr const char* pci_devices = "sys/bus/pci/devices";
 constexpr const char* cpu_devices = "sys/devices/system/cpu";
 
-std::string first_line(const fs::path& file) {
-    std::string line;
-    std::getline(std::ifstream(file), line);
-    return std::string(trim(line));
-}
-
 /// The value on the first line that reads `key<separator>value`. It reads no further, because the
 /// kernel makes /proc/cpuinfo one CPU at a time.
 std::string value_in(const fs::path& file, std::string_view key, char separator = ':') {

@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 
 #include "model/text.hpp"
@@ -38,12 +37,6 @@ void add_cpus_of_each(hwloc_topology_t topology, hwloc_obj_type_t type, std::vec
             cpus.push_back(static_cast<unsigned>(cpu));
         if (!cpus.empty()) sets.push_back(std::move(cpus));
     }
-}
-
-std::string first_line(const std::filesystem::path& file) {
-    std::string line;
-    std::getline(std::ifstream(file), line);
-    return line;
 }
 
 /// Puts an entry at the front of a comma-separated variable, where hwloc wants exclusions.

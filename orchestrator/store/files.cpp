@@ -21,7 +21,7 @@ bool is_plain_in_a_name(char letter) {
 void write_to_stream(const std::filesystem::path& file, std::string_view bytes) {
     const Descriptor stream(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
     if (!stream.is_open()) throw_write_error(file, errno);
-    stream.write(bytes, file);
+    write_all(stream, bytes, file);
 }
 
 }  // namespace

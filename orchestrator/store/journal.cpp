@@ -68,17 +68,17 @@ void JournalWriter::append(const Record& record) {
 
 void JournalWriter::sync() const {
     // A network file system refuses to flush a file that `collect` has removed.
-    if (is_present(path_)) descriptor_.sync(path_);
+    if (is_present(path_)) sync_to_disk(descriptor_, path_);
 }
 
 void JournalWriter::append_frame(std::string_view payload) {
     const std::string bytes = frame(payload);
     try {
-        descriptor_.write(bytes, path_);
+        write_all(descriptor_, bytes, path_);
     } catch (const std::runtime_error&) {
         // Half a record would hide all that follow it.
         if (::ftruncate(descriptor_.get(), static_cast<off_t>(size_)) != 0)
-            descriptor_ = Descriptor(-1);
+            descriptor_ = Descriptor();
         throw;
     }
     size_ += bytes.size();

@@ -79,18 +79,9 @@ void throw_write_error(const fs::path& file, int error) {
     throw std::system_error(error, std::generic_category(), what);
 }
 
-Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-}
-
-Descriptor::~Descriptor() {
-    if (is_open()) ::close(number_);
-}
-
-void Descriptor::write(std::string_view bytes, const fs::path& file) const {
+void write_all(const Descriptor& to, std::string_view bytes, const fs::path& file) {
     while (!bytes.empty()) {
-        const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+        const ssize_t written = ::write(to.get(), bytes.data(), bytes.size());
         if (written >= 0)
             bytes.remove_prefix(written);
         else if (errno != EINTR)
@@ -98,8 +89,8 @@ void Descriptor::write(std::string_view bytes, const fs::path& file) const {
     }
 }
 
-void Descriptor::sync(const fs::path& file) const {
-    while (::fsync(number_) != 0) {
+void sync_to_disk(const Descriptor& descriptor, const fs::path& file) {
+    while (::fsync(descriptor.get()) != 0) {
         if (errno == EINVAL || errno == ENOTSUP) return;  // this file system has nothing to flush
         if (errno != EINTR) throw_write_error(file, errno);
     }
@@ -143,8 +134,8 @@ TemporaryFile::~TemporaryFile() {
 }
 
 void TemporaryFile::write_and_sync(std::string_view bytes) const {
-    descriptor_.write(bytes, target_);
-    descriptor_.sync(target_);
+    write_all(descriptor_, bytes, target_);
+    sync_to_disk(descriptor_, target_);
 }
 
 void TemporaryFile::replace_target() const {
@@ -175,7 +166,7 @@ void make_folders(const fs::path& folder) {
 
 void sync_folder_of(const fs::path& file) {
     const Descriptor folder(::open(folder_of(file).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (folder.is_open()) folder.sync(file);
+    if (folder.is_open()) sync_to_disk(folder, file);
 }
 
 std::vector<std::string> names_in(const fs::path& folder) {

@@ -6,8 +6,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
+
+#include "model/descriptor.hpp"
 
 /// The system calls under the store, with errors that name the file and the cause.
 namespace shakedown::store {
@@ -15,23 +16,9 @@ namespace shakedown::store {
 /// Throws InputError where the path is at fault, and otherwise std::system_error.
 [[noreturn]] void throw_write_error(const std::filesystem::path& file, int error);
 
-class Descriptor {
-public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    Descriptor& operator=(Descriptor&& other) noexcept;
-    ~Descriptor();
-
-    int get() const { return number_; }
-    bool is_open() const { return number_ >= 0; }
-
-    /// `file` is the name for errors.
-    void write(std::string_view bytes, const std::filesystem::path& file) const;
-    void sync(const std::filesystem::path& file) const;
-
-private:
-    int number_;
-};
+/// `file` is the name for errors.
+void write_all(const Descriptor& to, std::string_view bytes, const std::filesystem::path& file);
+void sync_to_disk(const Descriptor& descriptor, const std::filesystem::path& file);
 
 /// Throws BadFile on any failure.
 class InputFile {

@@ -9,8 +9,8 @@
 #include <variant>
 
 #include "model/codec.hpp"
+#include "model/descriptor.hpp"
 #include "model/protocol.hpp"
-#include "orchestrator/supervisor/descriptor.hpp"
 #include "orchestrator/supervisor/last_words.hpp"
 #include "orchestrator/supervisor/process.hpp"
 #include "orchestrator/supervisor/stop.hpp"

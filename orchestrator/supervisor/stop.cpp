@@ -30,7 +30,7 @@ bool is_under_nohup() {
 }  // namespace
 
 Stop::Stop() : event_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-    if (event_.get() < 0) throw std::system_error(errno, std::generic_category(), "eventfd");
+    if (!event_.is_open()) throw std::system_error(errno, std::generic_category(), "eventfd");
 }
 
 // The handlers stay: a signal that comes when the work is done must not change the exit status.

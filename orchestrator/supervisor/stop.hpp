@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string>
 
-#include "orchestrator/supervisor/descriptor.hpp"
+#include "model/descriptor.hpp"
 
 namespace shakedown::supervisor {
 

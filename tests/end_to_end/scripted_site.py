@@ -4,6 +4,7 @@ import collections
 import contextlib
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -41,11 +42,21 @@ def wait_for(condition, seconds=300):
     return found
 
 
+def state_of(task):
+    return (task / "stat").read_text().rsplit(")", 1)[1].split()[0]
+
+
 def is_running(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+        return state_of(Path(f"/proc/{pid}")) != "Z"
     except OSError:
         return False
+
+
+def freeze(pid):
+    """Returns once every thread has stopped, which on a busy machine is well after the signal."""
+    os.kill(int(pid), signal.SIGSTOP)
+    wait_for(lambda: all(state_of(task) == "T" for task in Path(f"/proc/{pid}/task").iterdir()))
 
 
 def words_of(done):

@@ -17,6 +17,7 @@ from scripted_site import (
     ROWS,
     TASKS,
     Site,
+    freeze,
     gpus,
     is_running,
     mpirun,
@@ -151,7 +152,7 @@ def test_frozen_node_does_not_hold_the_job(tmp_path):
     site = Site(tmp_path, gpus(1) + f"at=plan do=long\n{HOLD}")
     with site.start("--set", "timeout=10s", launcher=on_nodes(2)) as job:
         [rank] = [each["rank_pid"] for each in held(site, 2) if each["node"] == "n1"]
-        os.kill(int(rank), signal.SIGSTOP)
+        freeze(rank)
         site.release()
         assert "rank 1 on n1 has fallen silent" in job.finish(3).stderr
     assert site.statuses(node="n0") == {"ok": ROWS}
@@ -292,6 +293,10 @@ def test_run_stops_ahead_of_the_time_limit_and_resumes_only_on_its_own_nodes(tmp
     scontrol.chmod(0o755)
     path = f"{scontrol.parent}:{os.environ['PATH']}"
     job = {"SLURM_JOB_ID": 7, "SLURM_JOB_NODELIST": "n0", "PATH": path}
+    for duration, is_too_long in [("1h", True), ("1min", False)]:
+        ten_minutes = {**job, "END": int(time.time()) + 600}
+        done = site.run("--dry-run", "--set", f"duration={duration}", env=ten_minutes)
+        assert ("past the job's time limit" in done.stderr) == is_too_long
     site.rescript(gpus(1) + HOLD)
     done = site.run(env={**job, "END": int(time.time()) + 2}, status=3)
     assert "ahead of the job's time limit" in done.stderr

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace shakedown::supervisor {
+namespace shakedown {
 
 /// An open file descriptor, or -1, which poll(2) passes over.
 class Descriptor {
@@ -16,13 +16,14 @@ public:
         return *this;
     }
     ~Descriptor() {
-        if (number_ >= 0) close(number_);
+        if (is_open()) close(number_);
     }
 
     int get() const { return number_; }
+    bool is_open() const { return number_ >= 0; }
 
 private:
     int number_;
 };
 
-}  // namespace shakedown::supervisor
+}  // namespace shakedown
