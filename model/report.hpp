@@ -36,6 +36,20 @@ struct RunInfo {
     }
 };
 
+/// The keys of RunInfo::options.
+namespace option {
+inline constexpr const char* backend = "backend";
+inline constexpr const char* device_type = "device_type";
+inline constexpr const char* worker = "worker";
+inline constexpr const char* expect_gpus = "expect_gpus";
+inline constexpr const char* idle_only = "idle_only";
+}  // namespace option
+
+/// Whether the run is a health check, which leaves busy GPUs alone and does not miss them.
+inline bool is_idle_only(const RunInfo& run) {
+    return fact(run.options, option::idle_only) == "yes";
+}
+
 struct ExpectedNode {
     std::string name;
     std::optional<std::uint64_t> gpus;  // unknown without Slurm or `--expect-gpus`

@@ -40,10 +40,6 @@ std::vector<std::string> own_gaps(const Attendance& attendance,
 
 }  // namespace
 
-bool is_idle_only(const RunInfo& run) {
-    return fact(run.options, "idle_only") == "yes";
-}
-
 bool only_health_checked(const Device& device, const Fleet& fleet) {
     return std::ranges::all_of(
         device.visits, [&](const Visit& visit) { return is_idle_only(fleet.runs[visit.run]); });

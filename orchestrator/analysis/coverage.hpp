@@ -8,9 +8,6 @@
 
 namespace shakedown::analysis {
 
-/// Whether the run was a health check, which leaves busy GPUs alone and does not miss them.
-bool is_idle_only(const RunInfo& run);
-
 /// Whether nothing but health checks saw the device. One cannot excuse what another run missed.
 bool only_health_checked(const Device& device, const Fleet& fleet);
 

@@ -8,6 +8,7 @@
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/store/assembly.hpp"
+#include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::campaign {
 namespace {
@@ -94,7 +95,7 @@ void Archive::seal() {
         say(
             fmt::format("not every report was written; the journals are kept for `shakedown "
                         "collect {}`",
-                        folder_.path().string()));
+                        terminal::shell_word(folder_.path().string())));
 }
 
 ExitStatus Archive::status() const {

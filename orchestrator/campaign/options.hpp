@@ -33,22 +33,9 @@ constexpr auto names_of(DeviceChoice) {
     return words("auto", "gpu", "cpu");
 }
 
-/// The keys of RunInfo::options.
-namespace option {
-inline constexpr const char* backend = "backend";
-inline constexpr const char* device_type = "device_type";
-inline constexpr const char* worker = "worker";
-inline constexpr const char* expect_gpus = "expect_gpus";
-inline constexpr const char* idle_only = "idle_only";
-}  // namespace option
-
 inline DeviceChoice device_choice(const RunInfo& run) {
     return from_name<DeviceChoice>(fact(run.options, option::device_type))
         .value_or(DeviceChoice::automatic);
-}
-
-inline bool is_idle_only(const RunInfo& run) {
-    return fact(run.options, option::idle_only) == "yes";
 }
 
 }  // namespace shakedown::campaign

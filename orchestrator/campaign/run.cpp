@@ -14,6 +14,7 @@
 #include "orchestrator/placement/launch.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/terminal/format.hpp"
+#include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::campaign {
 namespace {
@@ -158,7 +159,7 @@ private:
         terminal::Printer printer = terminal::standard_output();
         summary.print(printer);
         std::fflush(stdout);
-        const std::string folder = plan_.folder.string();
+        const std::string folder = terminal::shell_word(plan_.folder.string());
         if (stop_.requested())
             say(fmt::format("{}; `shakedown run --resume -o {}` measures the rest", stop_.reason(),
                             folder));

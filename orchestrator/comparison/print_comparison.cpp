@@ -9,6 +9,7 @@
 #include "orchestrator/comparison/print_differences.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/terminal/format.hpp"
+#include "orchestrator/terminal/origin.hpp"
 #include "orchestrator/terminal/shortcomings.hpp"
 #include "orchestrator/terminal/text.hpp"
 

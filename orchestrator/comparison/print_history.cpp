@@ -7,7 +7,7 @@
 #include "orchestrator/comparison/print.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/terminal/format.hpp"
-#include "orchestrator/terminal/shortcomings.hpp"
+#include "orchestrator/terminal/origin.hpp"
 #include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::comparison {

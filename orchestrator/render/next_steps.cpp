@@ -15,15 +15,8 @@
 namespace shakedown::render {
 namespace {
 
-bool consists_of(std::string_view text, std::string_view punctuation) {
-    return !text.empty() && std::ranges::all_of(text, [&](char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-               punctuation.find(c) != std::string_view::npos;
-    });
-}
-
 bool is_host_name(const std::string& name) {
-    return consists_of(name, "._-") && lower_case(name) != "all";
+    return terminal::consists_of(name, "._-") && lower_case(name) != "all";
 }
 
 std::vector<std::string> drain_commands(const analysis::Assessment& assessment,
@@ -43,19 +36,12 @@ std::vector<std::string> drain_commands(const analysis::Assessment& assessment,
     commands.reserve(by_reason.size());
     for (const auto& [reason, names] : by_reason)
         commands.push_back(fmt::format("scontrol update NodeName={} State=DRAIN Reason={}",
-                                       shell_word(host_list(names)),
-                                       shell_word("shakedown: " + reason)));
+                                       terminal::shell_word(host_list(names)),
+                                       terminal::shell_word("shakedown: " + reason)));
     return commands;
 }
 
 }  // namespace
-
-std::string shell_word(std::string_view text) {
-    if (consists_of(text, "._-/,:")) return std::string(text);
-    std::string word = "'";
-    for (const char c : terminal::harmless(text)) word += c == '\'' ? "'\\''" : std::string(1, c);
-    return word + "'";
-}
 
 std::string host_list(std::vector<std::string> nodes) {
     std::erase_if(nodes, std::not_fn(is_host_name));
@@ -68,7 +54,7 @@ NextSteps next_steps(const analysis::Assessment& assessment) {
     for (const std::string& node : assessment.verdict.exclude)
         (is_host_name(node) ? nodes : steps.unusable).push_back(node);
     if (nodes.empty()) return steps;
-    steps.exclude = "--exclude=" + shell_word(host_list(nodes));
+    steps.exclude = "--exclude=" + terminal::shell_word(host_list(nodes));
     steps.drain = drain_commands(assessment, nodes);
     steps.retest = terminal::join(retest_commands(assessment, nodes), "; ");
     return steps;

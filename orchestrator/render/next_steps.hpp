@@ -9,9 +9,6 @@
 /// Lines for an administrator to paste. Shakedown itself never changes a node's state.
 namespace shakedown::render {
 
-/// The text as one word for a POSIX shell.
-std::string shell_word(std::string_view text);
-
 /// Slurm's host list of the nodes. It leaves out a name that Slurm would take for something else,
 /// such as `ALL` or `gpu[1-9]`: an imported table can hold any.
 std::string host_list(std::vector<std::string> nodes);

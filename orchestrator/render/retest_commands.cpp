@@ -22,7 +22,7 @@ using Words = std::vector<std::string>;
 constexpr double usual_soak_s = 3600;
 
 void add_word(Words& words, std::string_view prefix, std::string_view value) {
-    if (!value.empty()) words.push_back(std::string(prefix) + shell_word(value));
+    if (!value.empty()) words.push_back(std::string(prefix) + terminal::shell_word(value));
 }
 
 /// Of the runs that expected the node, the one with the most benchmarks, and of those the latest.
@@ -101,13 +101,14 @@ Recipe recipe_for(const analysis::Assessment& assessment, std::size_t index) {
     if (suite.duration_s > usual_soak_s)  // in minutes, with room for the job's own retest
         before.push_back(fmt::format("--time={:.0f}", std::ceil(2 * suite.duration_s / 60) + 30));
 
-    Words after = {shell_word(path_of_job(is_soak ? "jobs/soak.slurm" : "jobs/full_suite.slurm"))};
-    for (const auto& [name, option] : {std::pair{"device_type", "--device-type "},
-                                       {"backend", "--backend "},
-                                       {"worker", "--worker "},
-                                       {"expect_gpus", "--expect-gpus "}})
+    Words after = {
+        terminal::shell_word(path_of_job(is_soak ? "jobs/soak.slurm" : "jobs/full_suite.slurm"))};
+    for (const auto& [name, flag] : {std::pair{option::device_type, "--device-type "},
+                                     {option::backend, "--backend "},
+                                     {option::worker, "--worker "},
+                                     {option::expect_gpus, "--expect-gpus "}})
         if (const auto value = fact(run.options, name); value != unavailable && value != "auto")
-            add_word(after, option, value);
+            add_word(after, flag, value);
     std::ranges::copy(suite_changes(run, built_in, assessment.inputs.catalog),
                       std::back_inserter(after));
     return {terminal::join(before, " "), terminal::join(after, " ")};
@@ -127,7 +128,7 @@ std::vector<std::string> retest_commands(const analysis::Assessment& assessment,
     Words commands;
     for (const auto& [recipe, own] : by_recipe)
         commands.push_back(fmt::format("{} --nodes={} --nodelist={} {}", recipe.first, own.size(),
-                                       shell_word(host_list(own)), recipe.second));
+                                       terminal::shell_word(host_list(own)), recipe.second));
     return commands;
 }
 

@@ -5,7 +5,6 @@
 #include "model/units.hpp"
 #include "orchestrator/analysis/suite_settings.hpp"
 #include "orchestrator/config/suite.hpp"
-#include "orchestrator/render/next_steps.hpp"
 #include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::render {
@@ -51,11 +50,11 @@ std::vector<std::string> suite_changes(const RunInfo& run, const std::string& bu
     std::vector<std::string> options;
     options.reserve(run.suite.only.size());
     for (const std::string& pattern : run.suite.only)
-        options.push_back("--only " + shell_word(pattern));
+        options.push_back("--only " + terminal::shell_word(pattern));
     if (run.origin != Origin::measured || run.suite.tasks.empty()) return options;
     const auto set = [&](const std::string& key, const std::string& value) {
-        options.push_back("--set " + shell_word(key) + "=" +
-                          shell_word(value.empty() ? "[]" : value));
+        options.push_back("--set " + terminal::shell_word(key) + "=" +
+                          terminal::shell_word(value.empty() ? "[]" : value));
     };
 
     config::Overrides overrides{.only = run.suite.only};
@@ -77,7 +76,7 @@ std::vector<std::string> suite_changes(const RunInfo& run, const std::string& bu
 
     Facts wanted = assignments_of(run.suite);
     if (run.options.contains("backend") || run.options.contains("worker") ||
-        fact(run.options, "device_type") == "cpu")
+        fact(run.options, option::device_type) == "cpu")
         wanted.erase("backends");  // these options choose them
     for (const auto& [key, value] : wanted)
         if (value != fact(usual, key)) set(key, value);

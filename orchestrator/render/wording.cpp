@@ -6,6 +6,7 @@
 #include <set>
 
 #include "orchestrator/terminal/format.hpp"
+#include "orchestrator/terminal/origin.hpp"
 #include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::render {
@@ -91,12 +92,8 @@ std::string counts(const analysis::Assessment& assessment) {
 
 std::vector<std::string> provenance(const analysis::Fleet& fleet) {
     std::vector<std::string> sentences;
-    if (fleet.has_origin(Origin::generated))
-        sentences.emplace_back(
-            "Generated data: these figures were made up for a test, not measured.");
-    if (fleet.has_origin(Origin::imported))
-        sentences.emplace_back(
-            "Imported data: these figures come from a table, without telemetry.");
+    if (std::string origin = terminal::origin_warning(fleet.runs); !origin.empty())
+        sentences.push_back(std::move(origin));
     if (std::ranges::count(fleet.devices, DeviceType::cpu, &analysis::Device::type) > 0)
         sentences.emplace_back(
             "CPU devices stand in for GPUs: their figures say nothing of any GPU.");

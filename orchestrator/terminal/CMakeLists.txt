@@ -1,5 +1,5 @@
 shakedown_module(terminal
-    SOURCES benchmark_list.cpp format.cpp outline.cpp printer.cpp table.cpp text.cpp
+    SOURCES benchmark_list.cpp format.cpp origin.cpp outline.cpp printer.cpp table.cpp text.cpp
     PUBLIC shakedown::model)
 
 # What `show` and the end of `run` print. It stands apart because analysis uses the module above.

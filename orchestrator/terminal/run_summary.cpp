@@ -7,6 +7,7 @@
 #include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/headlines.hpp"
 #include "orchestrator/terminal/inventory.hpp"
+#include "orchestrator/terminal/origin.hpp"
 #include "orchestrator/terminal/shortcomings.hpp"
 #include "orchestrator/terminal/text.hpp"
 

@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "orchestrator/analysis/coverage.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/terminal/format.hpp"
 #include "orchestrator/terminal/outline.hpp"
@@ -108,8 +107,7 @@ bool is_excused(const analysis::Shortfall& shortfall) {
 
 void add_device(Complaints& complaints, const analysis::Fleet& fleet,
                 const analysis::Device& device) {
-    if (device.state == DeviceState::busy &&
-        analysis::is_idle_only(fleet.runs[device.visits.back().run])) {
+    if (device.state == DeviceState::busy && is_idle_only(fleet.runs[device.visits.back().run])) {
         complaints.add(ExitStatus::done, "busy", with_reason("left alone", device.reason), device);
         return;
     }
@@ -185,14 +183,6 @@ void print_shortcomings(Printer& printer, const std::vector<Shortcoming>& shortc
         (is_trouble(each) ? trouble : rest).push_back(each);
     print_list(printer, "Left out, and notes", rest);
     print_list(printer, "Not ok", trouble);
-}
-
-std::string origin_warning(const std::vector<RunInfo>& runs) {
-    if (std::ranges::count(runs, Origin::generated, &RunInfo::origin) > 0)
-        return "Generated data: these figures were made up for tests, not measured.";
-    if (std::ranges::count(runs, Origin::imported, &RunInfo::origin) > 0)
-        return "Imported data: Shakedown has not verified figures that came from a table.";
-    return {};
 }
 
 }  // namespace shakedown::terminal

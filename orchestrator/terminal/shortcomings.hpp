@@ -24,7 +24,4 @@ ExitStatus status_of(const std::vector<Shortcoming>& shortcomings);
 /// Under two headings: what is not ok, and what was left out.
 void print_shortcomings(Printer& printer, const std::vector<Shortcoming>& shortcomings);
 
-/// A warning if any figures were generated or imported; otherwise empty.
-std::string origin_warning(const std::vector<RunInfo>& runs);
-
 }  // namespace shakedown::terminal

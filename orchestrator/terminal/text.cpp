@@ -144,4 +144,18 @@ std::string in_words(const std::vector<std::string>& pieces, std::size_t most) {
            (rest == 1 ? pieces.back() : fmt::format("{} more", rest));
 }
 
+bool consists_of(std::string_view text, std::string_view punctuation) {
+    return !text.empty() && std::ranges::all_of(text, [&](char c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+               punctuation.find(c) != std::string_view::npos;
+    });
+}
+
+std::string shell_word(std::string_view text) {
+    if (consists_of(text, "._-/,:")) return std::string(text);
+    std::string word = "'";
+    for (const char c : harmless(text)) word += c == '\'' ? "'\\''" : std::string(1, c);
+    return word + "'";
+}
+
 }  // namespace shakedown::terminal

@@ -23,4 +23,10 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 /// `a, b and c`; past `most` pieces, `a, b and 7 more`.
 std::string in_words(const std::vector<std::string>& pieces, std::size_t most = 6);
 
+/// Whether it is not empty, and holds only ASCII letters, digits and that punctuation.
+bool consists_of(std::string_view text, std::string_view punctuation);
+
+/// The text as one word for a POSIX shell.
+std::string shell_word(std::string_view text);
+
 }  // namespace shakedown::terminal

@@ -275,6 +275,11 @@ def test_damaged_report_is_kept_until_it_is_moved_away(tmp_path):
     site.shakedown("verify", site.out)
 
 
+def test_closing_hint_can_be_pasted(tmp_path):
+    site = Site(tmp_path, gpus(1))
+    assert "`shakedown check 'rack 9'`" in site.shakedown("run", "suite.yaml", "-o", "rack 9").stderr
+
+
 def test_read_only_folder_is_refused_before_measuring(tmp_path):
     site = Site(tmp_path, gpus(1))
     site.out.mkdir(mode=0o555)

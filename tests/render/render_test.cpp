@@ -5,6 +5,7 @@
 #include "model/text.hpp"
 #include "orchestrator/render/formats.hpp"
 #include "orchestrator/render/next_steps.hpp"
+#include "orchestrator/terminal/text.hpp"
 #include "tests/analysis/made_up.hpp"
 
 namespace shakedown::render {
@@ -127,9 +128,9 @@ TEST(Line, SaysWhenTheBaselineJudgedNothing) {
 }
 
 TEST(NextSteps, QuoteWhatComesFromFiles) {
-    EXPECT_EQ(shell_word("gpu01"), "gpu01");
-    EXPECT_EQ(shell_word(""), "''");
-    EXPECT_EQ(shell_word("it's $HOME\n"), R"('it'\''s $HOME ')");
+    EXPECT_EQ(terminal::shell_word("gpu01"), "gpu01");
+    EXPECT_EQ(terminal::shell_word(""), "''");
+    EXPECT_EQ(terminal::shell_word("it's $HOME\n"), R"('it'\''s $HOME ')");
 }
 
 TEST(NextSteps, LeaveOutANameThatSlurmWouldReadAsOtherNodes) {
