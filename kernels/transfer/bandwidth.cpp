@@ -58,6 +58,15 @@ private:
     std::unique_ptr<Work> copy_;
 };
 
+/// A host's memory has slow spells, in which samples agree with one another, so precision must not
+/// end the sampling. A fixed time also keeps GPUs that share a PCIe switch in one direction
+/// together.
+Technique for_a_fixed_time(Technique technique) {
+    technique.precision = 0;
+    technique.sample_time_s *= 3;
+    return technique;
+}
+
 Figures transfer_figures(const Bench& bench, const std::string& way) {
     const std::uint64_t bytes = memory::in_granules(bench.options().whole("bytes"));
     const Pattern pattern = memory::make_pattern(bench.technique().seed, 0);
@@ -76,7 +85,8 @@ Figures transfer_figures(const Bench& bench, const std::string& way) {
     };
     const std::uint64_t times = calibrate(1, 4096, kernel_seconds, seconds_for);
     const auto moved = static_cast<double>(bytes * times * transfers.size());
-    Samples rates = bench.sample([&] { return moved / seconds_for(times) / 1e9; });
+    Samples rates = sample_until_precise(for_a_fixed_time(bench.technique()),
+                                         [&] { return moved / seconds_for(times) / 1e9; });
     for (const Transfer& transfer : transfers) transfer.verify();
     return {std::move(rates), {{"buffer_bytes", std::to_string(bytes)}}};
 }

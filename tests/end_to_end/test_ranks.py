@@ -17,7 +17,7 @@ def test_64_ranks_on_8_nodes(tmp_path):
     assert site.statuses() == {"ok": 64 * ROWS}
     assert len({each["rank_pid"] for each in site.log(at="open")}) == 64
     assert "64 devices on 8 nodes" in done.stdout
-    assert len(done.stderr.splitlines()) < 15
+    assert 0 < done.stderr.count("shakedown: ") < 15
     assert not (site.out / "journal").exists()
     site.shakedown("verify", site.out)
 
