@@ -25,4 +25,4 @@ shakedown_module(store
             run_folder.cpp seal.cpp stored_run.cpp table.cpp verification.cpp
     PUBLIC shakedown::model
     PRIVATE shakedown::hostlist HDF5::HDF5 OpenSSL::Crypto nlohmann_json::nlohmann_json
-            ${deflate_library})
+            Threads::Threads ${deflate_library})

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
+#include <future>
 
 #include "orchestrator/store/deflate.hpp"
 #include "orchestrator/store/errors.hpp"
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 constexpr std::size_t most_chunk_bytes = std::size_t{64} << 20;
+constexpr std::size_t chunks_ahead = 4;
 constexpr std::size_t best_deflate_ratio = 1032;
 constexpr std::size_t fletcher_bytes = 4;
 
@@ -35,6 +38,14 @@ std::string fletcher32(std::string_view bytes) {
     }
     return {static_cast<char>(low), static_cast<char>(low >> 8), static_cast<char>(high),
             static_cast<char>(high >> 8)};
+}
+
+/// The start of `rows` as HDF5's filters would leave it. A last chunk is filled up with zeros.
+std::string packed_chunk(std::string_view rows, std::size_t bytes) {
+    std::string chunk(rows.substr(0, bytes));
+    chunk.resize(bytes);
+    const std::string packed = deflated(chunk);
+    return packed + fletcher32(packed);
 }
 
 /// Chunks of equal size, so that the last one is not mostly padding.
@@ -66,12 +77,15 @@ void write_dataset(hid_t file, const char* name, hid_t type, std::string_view ro
     const Handle space(H5Screate_simple(1, &size, nullptr));
     const Handle dataset(H5Dcreate2(file, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
 
-    std::string chunk;
+    // Compressing is the dearest part of a fleet's gather, so other cores work a few chunks ahead.
+    std::deque<std::future<std::string>> ahead;
+    hsize_t begun = 0;
     for (hsize_t first = 0; first < size; first += chunk_rows) {
-        chunk = rows.substr(first * row_bytes, chunk_rows * row_bytes);
-        chunk.resize(chunk_rows * row_bytes);
-        std::string packed = deflated(chunk);
-        packed += fletcher32(packed);
+        for (; begun < size && ahead.size() < chunks_ahead; begun += chunk_rows)
+            ahead.push_back(
+                std::async(packed_chunk, rows.substr(begun * row_bytes), chunk_rows * row_bytes));
+        const std::string packed = ahead.front().get();
+        ahead.pop_front();
         checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, &first, packed.size(), packed.data()));
     }
 }
