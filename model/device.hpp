@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -24,6 +25,11 @@ enum class DeviceState {
 };
 constexpr auto names_of(DeviceState) {
     return words("ready", "busy", "broken", "not_compiled", "wrong_answer");
+}
+
+/// Whether the id starts as NVIDIA's UUIDs do.
+inline bool has_nvidia_prefix(std::string_view id) {
+    return id.starts_with("GPU-") || id.starts_with("MIG-");
 }
 
 struct DeviceRecord {

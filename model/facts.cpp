@@ -14,4 +14,9 @@ double numeric_fact(const Facts& facts, std::string_view name) {
     return to_number(fact(facts, name)).value_or(no_value);
 }
 
+void merge_facts(Facts& into, const Facts& from) {
+    for (const auto& [name, value] : from)
+        if (value != unavailable || !into.contains(name)) into[name] = value;
+}
+
 }  // namespace shakedown

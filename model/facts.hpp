@@ -18,6 +18,9 @@ std::string_view fact(const Facts& facts, std::string_view name);
 /// The fact as a number, or `no_value`.
 double numeric_fact(const Facts& facts, std::string_view name);
 
+/// Adds what `from` knows. Where both know a fact, `from` wins.
+void merge_facts(Facts& into, const Facts& from);
+
 namespace device_fact {
 inline constexpr const char* serial = "serial";
 inline constexpr const char* pci_address = "pci_address";  // 0000:3b:00.0

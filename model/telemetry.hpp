@@ -79,6 +79,9 @@ struct Counter {
     std::optional<std::uint64_t> before;
     std::optional<std::uint64_t> after;
 
+    /// 0 if either end is unknown, or if the counter was reset.
+    std::uint64_t rise() const { return before && after > before ? *after - *before : 0; }
+
     static auto fields(auto& c) { return std::tie(c.name, c.before, c.after); }
 };
 

@@ -15,10 +15,6 @@ namespace {
 constexpr std::string_view wrong_answer_cause = "a wrong answer";
 constexpr std::string_view broke_off_cause = "a benchmark broke off";
 
-std::string with_reason(std::string text, const std::string& reason) {
-    return reason.empty() ? text : text.append(": ").append(reason);
-}
-
 bool is_imported(const Device& device, const Fleet& fleet) {
     return std::ranges::all_of(device.visits, [&](const Visit& visit) {
         return fleet.runs[visit.run].origin == Origin::imported;
@@ -41,7 +37,8 @@ void add_wrong_answers(const Shortfall& shortfall, const Fleet& fleet, DeviceVer
              .metric = quantity.metric,
              .params = quantity.params,
              .backend = quantity.backend,
-             .message = with_reason(label_of(quantity) + " gave a wrong answer", shortfall.reason),
+             .message = terminal::with_reason(label_of(quantity) + " gave a wrong answer",
+                                              shortfall.reason),
              .cause = std::string(wrong_answer_cause)});
     }
 }
@@ -53,7 +50,7 @@ std::string sentence_for(const Shortfall& shortfall, const Fleet& fleet) {
                     label_of(fleet.quantities[std::ranges::min(shortfall.quantities)]));
     if (const std::size_t others = shortfall.quantities.size() - 1; others > 0)
         text += " and " + terminal::counted(others, "more result");
-    return with_reason(text, shortfall.reason);
+    return terminal::with_reason(text, shortfall.reason);
 }
 
 void check_shortfall(const Shortfall& shortfall, const Device& device, const Context& context,
@@ -90,9 +87,9 @@ void check_unsupported(const Shortfall& shortfall, const std::vector<QuantityId>
             context.omissions.add(excuse, quantity.metric);
     }
     if (labels.empty()) return;
-    verdict.lacks.push_back(
-        with_reason("unsupported, where its peers have a value: " + terminal::in_words(labels, 3),
-                    shortfall.reason));
+    verdict.lacks.push_back(terminal::with_reason(
+        "unsupported, where its peers have a value: " + terminal::in_words(labels, 3),
+        shortfall.reason));
 }
 
 void add_retried(const Device& device, DeviceVerdict& verdict) {
@@ -106,7 +103,7 @@ void add_retried(const Device& device, DeviceVerdict& verdict) {
 
 void check_state(const Device& device, const Context& context, DeviceVerdict& verdict) {
     const auto lack = [&](const char* text) {
-        verdict.lacks.push_back(with_reason(text, device.reason));
+        verdict.lacks.push_back(terminal::with_reason(text, device.reason));
     };
     switch (device.state) {
         case DeviceState::ready: return;
@@ -120,7 +117,8 @@ void check_state(const Device& device, const Context& context, DeviceVerdict& ve
             return verdict.findings.push_back(
                 {.level = Grade::fail,
                  .metric = "trial_kernel",
-                 .message = with_reason("the trial kernel gave a wrong answer", device.reason),
+                 .message =
+                     terminal::with_reason("the trial kernel gave a wrong answer", device.reason),
                  .cause = std::string(wrong_answer_cause)});
     }
 }

@@ -18,7 +18,7 @@ const Figure* find_figure(const std::vector<Figure>& figures, QuantityId quantit
 }
 
 bool has_uuid(std::string_view id) {
-    const bool prefixed = id.starts_with("GPU-") || id.starts_with("MIG-");
+    const bool prefixed = has_nvidia_prefix(id);
     if (prefixed) id.remove_prefix(4);
     const auto is_hex = [](unsigned char letter) { return std::isxdigit(letter) != 0; };
     return id.size() >= 8 && std::ranges::all_of(id.substr(0, 8), is_hex) &&

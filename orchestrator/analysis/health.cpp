@@ -153,11 +153,11 @@ private:
         for (const Counter* counter : counters(name)) {
             if (!counter->before || !counter->after) continue;
             checked_.insert(check);
+            if (counter->rise() == 0) continue;
             const std::uint64_t before = *counter->before;
             const std::uint64_t after = *counter->after;
-            if (after <= before) continue;
             return report(check, {fmt::format("{} during the run (from {} to {})",
-                                              terminal::counted(after - before, "new " + noun),
+                                              terminal::counted(counter->rise(), "new " + noun),
                                               before, after),
                                   static_cast<double>(after), static_cast<double>(before)});
         }

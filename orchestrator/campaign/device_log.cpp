@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "orchestrator/campaign/console.hpp"
-#include "orchestrator/campaign/discovery.hpp"
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/terminal/format.hpp"
 

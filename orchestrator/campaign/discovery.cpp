@@ -9,6 +9,7 @@
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "orchestrator/host/host.hpp"
+#include "orchestrator/placement/launch.hpp"
 #include "orchestrator/terminal/text.hpp"
 
 namespace shakedown::campaign {
@@ -27,7 +28,7 @@ Sight sight_from(protocol::Description description, const supervisor::WorkerProg
 /// The values of CUDA_VISIBLE_DEVICES that each show one of the GPUs that this rank may use.
 std::vector<std::string> single_gpus() {
     std::vector<std::string> choices;
-    if (const char* visible = std::getenv(visibility_variable)) {
+    if (const char* visible = std::getenv(placement::visibility_variable)) {
         for (const std::string_view entry : split(visible, ',')) choices.emplace_back(trim(entry));
     } else {
         choices.resize(host::gpus_on_pci_bus().size());
@@ -47,7 +48,8 @@ Sight ask_gpu_by_gpu(const supervisor::WorkerProgram& program, const ChildTerms&
     std::vector<Listing> listings;
     listings.reserve(choices.size());
     for (const std::string& choice : choices)
-        listings.emplace_back(program, terms, supervisor::Variables{{visibility_variable, choice}});
+        listings.emplace_back(program, terms,
+                              supervisor::Variables{{placement::visibility_variable, choice}});
 
     Sight sight{.backend = together.backend};
     std::vector<std::string> failed;
@@ -63,8 +65,9 @@ Sight ask_gpu_by_gpu(const supervisor::WorkerProgram& program, const ChildTerms&
 
     sight.broken = !failed.empty();
     const std::string exception =
-        sight.broken ? fmt::format(" but {}={}", visibility_variable, terminal::join(failed, ","))
-                     : "";
+        sight.broken
+            ? fmt::format(" but {}={}", placement::visibility_variable, terminal::join(failed, ","))
+            : "";
     sight.problem = fmt::format("asked one at a time, all GPUs answer{}; asked together: {}",
                                 exception, together.problem);
     return sight;
@@ -140,11 +143,6 @@ void finish_discovery(Backend& backend, const ChildTerms& terms) {
         if (listing.has_hung()) backend.workers.clear();  // older ones would, in the same driver
     }
     backend.sight = std::move(worst);
-}
-
-void merge_facts(Facts& into, const Facts& from) {
-    for (const auto& [name, value] : from)
-        if (value != unavailable || !into.contains(name)) into[name] = value;
 }
 
 }  // namespace shakedown::campaign

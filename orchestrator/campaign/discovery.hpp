@@ -11,9 +11,6 @@
 
 namespace shakedown::campaign {
 
-/// NVIDIA's OpenCL obeys it too.
-inline constexpr const char* visibility_variable = "CUDA_VISIBLE_DEVICES";
-
 /// What all of a rank's children are started with.
 struct ChildTerms {
     std::string node;
@@ -75,8 +72,5 @@ void begin_discovery(Backend& backend, const ChildTerms& terms);
 /// Fills in the sight, going on to older workers until one sees a device. Those that saw none are
 /// taken off the list. Where the driver fails to list the GPUs together, each is asked alone.
 void finish_discovery(Backend& backend, const ChildTerms& terms);
-
-/// Adds what `from` knows. Where both know a fact, `from` wins.
-void merge_facts(Facts& into, const Facts& from);
 
 }  // namespace shakedown::campaign

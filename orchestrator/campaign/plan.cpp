@@ -109,8 +109,7 @@ Plan make_plan(const RunOptions& options, const std::vector<std::string>& nodes,
     if (plan.stop_time && run.suite.duration_s > std::max(*plan.stop_time - wall_time(), 0.0))
         say(
             fmt::format("the suite lasts {}, which is past the job's time limit, so the run will "
-                        "be incomplete; "
-                        "raise sbatch's --time, or lower --set duration",
+                        "be incomplete; raise sbatch's --time, or lower --set duration",
                         format_seconds(run.suite.duration_s)));
     return plan;
 }

@@ -69,11 +69,6 @@ void choose_backends(RunInfo& run) {
     run.suite.backends = {"opencl"};
 }
 
-std::string flag_of(std::string option) {
-    std::ranges::replace(option, '_', '-');
-    return option;
-}
-
 std::string first_difference(const Suite& earlier, const Suite& asked) {
     const std::string earlier_yaml = config::to_yaml(earlier) + "nothing more";
     const std::string asked_yaml = config::to_yaml(asked) + "nothing more";
@@ -111,7 +106,7 @@ RunInfo resumed_run(const RunInfo& earlier, const RunOptions& options, config::C
     RunInfo run = earlier;
     for (const auto& [name, value] : given_options(options)) {
         if (name != option::worker && value != fact(earlier.options, name))
-            refuse(fmt::format("it was started with another --{}", flag_of(name)));
+            refuse(fmt::format("it was started with another --{}", replace_each(name, "_", "-")));
         run.options[name] = value;
     }
     // Resolved anew, since this release's benchmarks may have parameters that the run's had not.

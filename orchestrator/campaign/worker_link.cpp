@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include "model/text.hpp"
+#include "orchestrator/placement/launch.hpp"
 
 namespace shakedown::campaign {
 namespace {
 
 /// The driver then starts faster, and a hung neighbour cannot hang this worker too.
 supervisor::Variables hide_other_gpus(const std::string& device) {
-    const bool is_uuid = device.starts_with("GPU-") || device.starts_with("MIG-");
-    return is_uuid ? supervisor::Variables{{visibility_variable, device}} : supervisor::Variables{};
+    if (!has_nvidia_prefix(device)) return {};
+    return {{placement::visibility_variable, device}};
 }
 
 }  // namespace

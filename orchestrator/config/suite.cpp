@@ -129,6 +129,11 @@ std::string write_list(const std::vector<std::string>& values) {
 
 }  // namespace
 
+bool is_built_in(const std::string& name) {
+    return std::ranges::any_of(
+        built_in_suites, [&](const EmbeddedFile& file) { return stem_of(file.name) == name; });
+}
+
 Suite load_suite(const std::string& source, const Overrides& overrides, Catalog catalog) {
     return resolve_suite(read_source(source), overrides, catalog);
 }

@@ -22,6 +22,9 @@ struct Overrides {
     std::vector<std::string> only;  // see `selects`; these replace the suite's own
 };
 
+/// Whether a built-in suite has exactly this name.
+bool is_built_in(const std::string& name);
+
 /// `source` is the name of a built-in suite (quick, full, soak) or else a YAML file. The tasks come
 /// in the catalog's order, and one that has no selected metric is left out. Throws InputError.
 Suite load_suite(const std::string& source, const Overrides& overrides, Catalog catalog);

@@ -122,15 +122,10 @@ Markup sheet_figures(const Subject& subject, std::size_t device) {
                 worst.size() < all.size() ? fmt::format("{} are shown", worst.size()) : ""}));
 }
 
-std::uint64_t rise_of(const Counter& counter) {
-    const bool rose = counter.before && counter.after && *counter.after > *counter.before;
-    return rose ? *counter.after - *counter.before : 0;
-}
-
 /// Each counter from the run in which it looks worst, so that no retest and no reset hides a rise.
 std::vector<Counter> worst_counters(const analysis::Device& device) {
     const auto badness = [](const Counter& counter) {
-        return std::pair(rise_of(counter), counter.after);
+        return std::pair(counter.rise(), counter.after);
     };
     std::map<std::string, Counter> by_name;
     for (const analysis::Visit& visit : device.visits) {
@@ -142,7 +137,7 @@ std::vector<Counter> worst_counters(const analysis::Device& device) {
     std::vector<Counter> counters;
     counters.reserve(by_name.size());
     for (const auto& [name, counter] : by_name) counters.push_back(counter);
-    std::ranges::stable_partition(counters, [](const Counter& each) { return rise_of(each) > 0; });
+    std::ranges::stable_partition(counters, [](const Counter& each) { return each.rise() > 0; });
     return counters;
 }
 
@@ -160,9 +155,8 @@ Markup sheet_counters(const analysis::Device& device) {
             unread.push_back(name);
         else if (table.size() < most_rows)
             table.add_row({name, reading(counter.before),
-                           rise_of(counter) > 0
-                               ? Markup(tag("b.fail", "▲ ", reading(counter.after)))
-                               : reading(counter.after)});
+                           counter.rise() > 0 ? Markup(tag("b.fail", "▲ ", reading(counter.after)))
+                                              : reading(counter.after)});
     }
     if (table.size() == 0)
         return sheet_part("Error counters", tag("p.muted", "None could be read."));

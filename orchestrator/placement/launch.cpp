@@ -111,7 +111,7 @@ void refuse_split_world(std::size_t world_size) {
 
 std::string visibility_hint() {
     const Facts variables = process_variables();
-    const auto visible = variables.find("CUDA_VISIBLE_DEVICES");
+    const auto visible = variables.find(visibility_variable);
     if (visible == variables.end()) return "";
     if (trim(visible->second).empty())
         return "CUDA_VISIBLE_DEVICES is empty, which hides every GPU";

@@ -27,6 +27,9 @@ bool is_default_binding(const CpuSet& own, const Facts& variables, const Topolog
 /// and yet alone in its MPI world: each task would take itself for rank 0.
 void refuse_split_world(std::size_t world_size);
 
+/// NVIDIA's OpenCL obeys it too.
+inline constexpr const char* visibility_variable = "CUDA_VISIBLE_DEVICES";
+
 /// Words to add where a GPU is expected and not seen, if CUDA_VISIBLE_DEVICES may be why.
 std::string visibility_hint();
 

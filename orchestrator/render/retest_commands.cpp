@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "orchestrator/config/suite.hpp"
 #include "orchestrator/render/next_steps.hpp"
 #include "orchestrator/render/suite_changes.hpp"
 #include "orchestrator/terminal/text.hpp"
@@ -89,7 +90,7 @@ Recipe recipe_for(const analysis::Assessment& assessment, std::size_t index) {
     const Suite& suite = run.suite;
     const bool is_soak = suite.duration_s > 0;
     const std::string jobs_suite = is_soak ? "soak" : "full";
-    const std::string built_in = is_built_in(suite) ? suite.name : jobs_suite;
+    const std::string built_in = config::is_built_in(suite.name) ? suite.name : jobs_suite;
 
     Words before;
     for (const std::string& variable : timing_variables(fleet, index)) before.push_back(variable);

@@ -41,10 +41,6 @@ Suite built_in_suite(const std::string& name, const config::Overrides& overrides
 
 }  // namespace
 
-bool is_built_in(const Suite& suite) {
-    return suite.name == "quick" || suite.name == "full" || suite.name == "soak";
-}
-
 std::vector<std::string> suite_changes(const RunInfo& run, const std::string& built_in,
                                        std::span<const BenchmarkInfo> catalog) {
     std::vector<std::string> options;
@@ -75,7 +71,7 @@ std::vector<std::string> suite_changes(const RunInfo& run, const std::string& bu
     const Facts usual = start.tasks.empty() ? Facts{} : assignments_of(start);
 
     Facts wanted = assignments_of(run.suite);
-    if (run.options.contains("backend") || run.options.contains("worker") ||
+    if (run.options.contains(option::backend) || run.options.contains(option::worker) ||
         fact(run.options, option::device_type) == "cpu")
         wanted.erase("backends");  // these options choose them
     for (const auto& [key, value] : wanted)
@@ -84,7 +80,7 @@ std::vector<std::string> suite_changes(const RunInfo& run, const std::string& bu
 }
 
 std::string departures_of(const RunInfo& run, std::span<const BenchmarkInfo> catalog) {
-    if (!is_built_in(run.suite)) return {};
+    if (!config::is_built_in(run.suite.name)) return {};
     return terminal::join(suite_changes(run, run.suite.name, catalog), " ");
 }
 

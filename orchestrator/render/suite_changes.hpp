@@ -10,9 +10,6 @@
 /// A run records its suite with every option applied, and neither the options nor the suite's file.
 namespace shakedown::render {
 
-/// By its name; its settings may still differ.
-bool is_built_in(const Suite& suite);
-
 /// The `--only` and `--set` options, quoted for a shell, that make the run's suite of a built-in
 /// one.
 std::vector<std::string> suite_changes(const RunInfo& run, const std::string& built_in,

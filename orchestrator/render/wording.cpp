@@ -14,10 +14,6 @@ namespace {
 
 using analysis::Grade;
 
-std::string amount(std::size_t count) {
-    return terminal::figure_in(static_cast<double>(count), "count");
-}
-
 std::size_t left_alone(const analysis::Verdict& verdict) {
     return std::ranges::count_if(verdict.devices, [](const analysis::DeviceVerdict& device) {
         return device.left_alone && device.grade == Grade::pass;
@@ -28,9 +24,10 @@ std::vector<std::string> bad_news(const analysis::Verdict& verdict) {
     std::vector<std::string> news;
     const std::string devices = terminal::counted(verdict.devices.size(), "device");
     if (const std::size_t failed = verdict.count(Grade::fail); failed > 0)
-        news.push_back(fmt::format("{} of {} failed", amount(failed), devices));
+        news.push_back(fmt::format("{} of {} failed", terminal::whole(failed), devices));
     if (const std::size_t short_of = verdict.count(Grade::incomplete); short_of > 0)
-        news.push_back(fmt::format("{} of {} not fully measured", amount(short_of), devices));
+        news.push_back(
+            fmt::format("{} of {} not fully measured", terminal::whole(short_of), devices));
 
     std::set<std::string> nodes;
     for (const analysis::Missing& missing : verdict.missing) {
@@ -60,12 +57,13 @@ std::string good_news(const analysis::Assessment& assessment) {
                            ? "no device was measured"
                            : fmt::format("{} on {} passed", terminal::counted(passed, "device"),
                                          terminal::counted(assessment.fleet.nodes.size(), "node"));
-    if (warned > 0) news += fmt::format(", {} with warnings", amount(warned));
+    if (warned > 0) news += fmt::format(", {} with warnings", terminal::whole(warned));
     if (const std::size_t busy = left_alone(verdict); busy > 0)
-        news += fmt::format("; {} busy and left alone", amount(busy));
+        news += fmt::format("; {} busy and left alone", terminal::whole(busy));
     if (!assessment.inputs.baseline.empty())
         if (const std::size_t unheld = beyond_baseline(verdict); unheld > 0)
-            news += fmt::format("; the baseline has nothing for {} of them", amount(unheld));
+            news +=
+                fmt::format("; the baseline has nothing for {} of them", terminal::whole(unheld));
     return news;
 }
 
@@ -82,9 +80,10 @@ std::string counts(const analysis::Assessment& assessment) {
     const analysis::Verdict& verdict = assessment.verdict;
     std::vector<std::string> parts;
     for (const Grade grade : {Grade::pass, Grade::warn, Grade::fail, Grade::incomplete})
-        parts.push_back(fmt::format("{} {}", amount(verdict.count(grade)), name_of(grade)));
+        parts.push_back(
+            fmt::format("{} {}", terminal::whole(verdict.count(grade)), name_of(grade)));
     if (const std::size_t busy = left_alone(verdict); busy > 0)
-        parts.push_back(amount(busy) + " left alone");
+        parts.push_back(terminal::whole(busy) + " left alone");
     return fmt::format("{} on {}: {}", terminal::counted(verdict.devices.size(), "device"),
                        terminal::counted(assessment.fleet.nodes.size(), "node"),
                        terminal::join(parts, ", "));

@@ -96,24 +96,15 @@ private:
     std::map<std::tuple<std::string, std::string, std::string>, TaskState> tasks_;
 };
 
-void update_facts(Facts& facts, const Facts& later) {
-    for (const auto& [name, value] : later)
-        if (value != unavailable || !facts.contains(name)) facts[name] = value;
-}
-
-bool has_risen(const Counter& counter) {
-    return counter.before && counter.after > counter.before;
-}
-
 /// From the first `before` to the last `after`, unless that would hide errors: a reboot between a
 /// run and its resume starts most counters anew.
 Counter spanning(const Counter& earlier, const Counter& later) {
     Counter both{.name = earlier.name,
                  .before = earlier.before ? earlier.before : later.before,
                  .after = later.after ? later.after : earlier.after};
-    if (has_risen(both)) return both;
-    if (has_risen(earlier)) return earlier;
-    return has_risen(later) ? later : both;
+    if (both.rise() > 0) return both;
+    if (earlier.rise() > 0) return earlier;
+    return later.rise() > 0 ? later : both;
 }
 
 void update_counters(std::vector<Counter>& counters, const std::vector<Counter>& later) {
@@ -136,7 +127,7 @@ void update_device(DeviceRecord& device, const DeviceRecord& later) {
         device.state = later.state;
         device.reason = later.reason;
     }
-    update_facts(device.facts, later.facts);
+    merge_facts(device.facts, later.facts);
     update_counters(device.counters, later.counters);
 }
 
@@ -155,7 +146,7 @@ public:
     }
 
     void operator()(const HostFacts& host) {
-        update_facts(report_.host, host.facts);
+        merge_facts(report_.host, host.facts);
         close_gaps("");
     }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "model/device.hpp"
 #include "model/params.hpp"
 #include "model/statistics.hpp"
 #include "model/units.hpp"
@@ -131,8 +132,7 @@ std::string readable_fact(std::string_view name, std::string_view value) {
 }
 
 std::string short_id(std::string_view device) {
-    const bool is_uuid = (device.starts_with("GPU-") || device.starts_with("MIG-")) &&
-                         device.size() == 40 && device[12] == '-';
+    const bool is_uuid = has_nvidia_prefix(device) && device.size() == 40 && device[12] == '-';
     return std::string(is_uuid ? device.substr(0, 12) : device);
 }
 

@@ -97,10 +97,6 @@ std::string results_in_words(const analysis::Fleet& fleet, const analysis::Short
     return text;
 }
 
-std::string with_reason(const std::string& what, const std::string& reason) {
-    return reason.empty() ? what : what + ": " + reason;
-}
-
 bool is_excused(const analysis::Shortfall& shortfall) {
     return shortfall.made_up || shortfall.status == Status::unsupported;
 }

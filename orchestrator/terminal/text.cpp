@@ -153,9 +153,11 @@ bool consists_of(std::string_view text, std::string_view punctuation) {
 
 std::string shell_word(std::string_view text) {
     if (consists_of(text, "._-/,:")) return std::string(text);
-    std::string word = "'";
-    for (const char c : harmless(text)) word += c == '\'' ? "'\\''" : std::string(1, c);
-    return word + "'";
+    return "'" + replace_each(harmless(text), "'", "'\\''") + "'";
+}
+
+std::string with_reason(const std::string& what, const std::string& reason) {
+    return reason.empty() ? what : what + ": " + reason;
 }
 
 }  // namespace shakedown::terminal

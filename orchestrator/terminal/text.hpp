@@ -29,4 +29,7 @@ bool consists_of(std::string_view text, std::string_view punctuation);
 /// The text as one word for a POSIX shell.
 std::string shell_word(std::string_view text);
 
+/// `what: reason`, or `what` alone where there is none.
+std::string with_reason(const std::string& what, const std::string& reason);
+
 }  // namespace shakedown::terminal

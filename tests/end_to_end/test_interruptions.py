@@ -255,6 +255,7 @@ def test_folder_that_holds_a_run_is_refused_and_untouched(tmp_path):
     assert site.run(launcher=on_nodes(2), status=2).stderr.count("already holds a run") == 1
     refusal = site.run("--resume", "--set", "seed=2", status=2).stderr
     assert "has `seed: 1` where this one has `seed: 2`" in refusal
+    site.run("--resume", "--backend", "opencl", status=2)
     assert "another --expect-gpus" in site.run("--resume", "--expect-gpus", 2, status=2).stderr
     assert "holds other runs" in site.shakedown("run", "-o", site.root, status=2).stderr
     assert files() == before and not site.log() and not (site.root / "run.json").exists()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/clock.hpp"
+#include "model/device.hpp"
 #include "model/text.hpp"
 
 namespace shakedown::telemetry {
@@ -80,7 +81,7 @@ std::optional<Gpu> find_board(const nvml::Library& nvml, const std::string& uuid
 
 bool same_uuid(std::string_view a, std::string_view b) {
     const auto bare = [](std::string_view id) {
-        const bool prefixed = id.starts_with("GPU-") || id.starts_with("MIG-");
+        const bool prefixed = has_nvidia_prefix(id);
         return lower_case(prefixed ? id.substr(4) : id);
     };
     return bare(a) == bare(b);

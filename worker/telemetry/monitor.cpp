@@ -44,8 +44,7 @@ public:
         Facts found = read_inventory(gpu_);
         found.merge(watcher_.link_facts());
         // A GPU that is lost in mid-run keeps its serial number.
-        for (const auto& [name, value] : found)
-            if (value != unavailable || !facts_.contains(name)) facts_[name] = value;
+        merge_facts(facts_, found);
 
         std::vector<Counter> counters = read_counters(gpu_);
         const bool is_first = first_counters_.empty();

@@ -115,8 +115,7 @@ Section fleet_map_section(const Subject& subject) {
     const std::string lead =
         std::string(roomy ? "A row" : "A column") +
         " is a node, with its devices in PCI order and anything missing last. Each device is "
-        "shaded "
-        "by the figure that comes nearest to failing, against its peers or the baseline." +
+        "shaded by the figure that comes nearest to failing, against its peers or the baseline." +
         (roomy ? " Minus is worse." : "");
     return {"map", "Fleet map", lead,
             tag("div.card", map_legend(), roomy ? roomy_map(nodes) : dense_map(nodes))};

@@ -51,8 +51,7 @@ Markup how_judged(const Subject& subject) {
         ("Its peers are the devices of the same model that were measured in the same way. For a "
          "figure that follows the host, such as launch cost, they also share a CPU model."),
         ("To fail against peers, a figure must miss their median by more than the tolerance, and "
-         "lie "
-         "clearly outside their own spread. A near miss is a warning."),
+         "lie clearly outside their own spread. A near miss is a warning."),
         tolerances_of(subject),
         "A wrong answer or a hardware error fails a device whatever its figures.",
         "A device that was not fully measured never passes.",

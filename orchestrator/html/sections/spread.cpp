@@ -161,8 +161,7 @@ Section spread_section(const Subject& subject) {
             std::string(
                 "Where each model's devices lie around their median. The tinted side fails: ✕ is "
                 "a failure, △ a warning, and what lies off the scale is drawn at its end. The "
-                "peers set "
-                "a limit unless it names another source.") +
+                "peers set a limit unless it names another source.") +
                 (has_baseline ? " A dashed line is the baseline." : ""),
             body};
 }
