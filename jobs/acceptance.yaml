@@ -2,7 +2,7 @@
 # To change them, copy it or write just the keys that differ, and pass `--rules FILE`
 # (SHAKEDOWN_RULES for the job). docs/rules.md explains each key.
 
-# The practical size: how much worse than its reference a figure must be to fail. One that you write
+# How much worse than its reference a figure must be to fail. One that you write
 # is binding. `auto` also allows for a baseline's scatter, and for busy hosts.
 tolerance:
   device: auto  # 5%, for what the GPU sets: latency, atomics, memory bandwidth
@@ -12,7 +12,7 @@ tolerance:
     # memory.bandwidth: 3%
 
 peers:
-  distance: 5   # the clear distance, in standard deviations of the peers (from their MAD);
+  distance: 5   # the outlier threshold, in standard deviations of the peers (from their MAD);
                 # it is widened among few peers
   min_group: 3  # a smaller group is too small to judge
   tail: 50%     # a mean or a 99th percentile this much worse than the peers' warns
@@ -23,7 +23,7 @@ hardware:
   warn: 8%
   fail: 15%     # it warns where the healthy share is not established
 
-# Each check is fail, warn or off. A wrong answer always fails.
+# Each check is fail, warn or off. Data corruption always fails.
 health:
   uncorrected_errors: fail  # new during the run
   old_errors: warn          # uncorrectable ones from before the run, with no reset since

@@ -13,7 +13,7 @@ constexpr std::size_t enough_for_spread = 5;
 /// costs.
 constexpr double small_sample = 8;
 
-/// In practical sizes. Healthy devices rarely lie further out, so more would only excuse sick ones.
+/// In tolerances. Healthy devices rarely lie further out, so more would only excuse sick ones.
 constexpr double widest_doubt = 1.5;
 
 /// So that 95 is 5% below 100, whatever the last bit says.

@@ -37,8 +37,8 @@ struct Margins {
     double fails_at() const { return std::fmax(fail, fail_unsupported); }
 };
 
-/// A failure needs the practical size and the clear distance. A near miss has the size alone, or
-/// the distance and half the size.
+/// A failure needs the tolerance and the outlier threshold. A near miss has the first alone, or
+/// the second and half the first.
 Margins margins_among_peers(const Scale& peers, Better better, double tolerance,
                             const Rules& rules);
 
@@ -46,7 +46,7 @@ Margins margins_among_peers(const Scale& peers, Better better, double tolerance,
 /// as a share.
 Margins binding_margins(double spread, double tolerance, const Rules& rules);
 
-/// A failure needs the practical size, and the clear distance of the devices behind the baseline.
+/// A failure needs the tolerance, and the outlier threshold of the devices behind the baseline.
 Margins margins_from_baseline(double spread, std::size_t devices, Better better, double tolerance,
                               const Rules& rules);
 

@@ -17,7 +17,7 @@ struct TwoGroups {
 };
 
 /// The fastest group that holds five figures and a tenth of all, and the next one, if both are
-/// tight and they lie the tolerance and a clear distance apart.
+/// tight and they lie the tolerance and the outlier threshold apart.
 std::optional<TwoGroups> two_groups_in(std::vector<double> values, Better better, double tolerance,
                                        const Rules& rules);
 

@@ -60,7 +60,7 @@ struct PeerGroup {
     std::size_t size = 0;
     double centre = no_value;   // the median
     double spread = no_value;   // sigma, from the MAD
-    double tolerance = 0;       // the practical size, as a share
+    double tolerance = 0;       // as a share
     double fail_at = no_value;  // none in a group that is too small, or of CPU devices
     double border = no_value;   // between two groups; `centre` and `spread` are the faster one's
     bool set_by_host = false;   // a GPU's figure that follows its host

@@ -93,7 +93,7 @@ TEST(Peers, FewPeersWidenTheClearDistanceUpToHalfAsMuchAgainAsTheSize) {
     EXPECT_EQ(grade_among(92.5, 1), 'F');
 }
 
-TEST(Peers, AFewThatAgreeCloselyStillFailAtThePracticalSize) {
+TEST(Peers, AFewThatAgreeCloselyStillFailAtTheTolerance) {
     EXPECT_EQ(grades(verdict_on({node({18200, 19150, 19240, 19260, 19190, 19100, 19270, 19190})})),
               "F.......");
 }
