@@ -28,6 +28,9 @@ struct Parameter {
 enum class Scope {
     device,       // that device's worker
     device_pair,  // an ordered pair in a node: the sender's worker, and the receiver's
+    node,         // one worker, which needs no device
+    port_pair,    // an ordered pair of ports on two nodes, and a worker for each
+    group,        // a node, or several, with a worker for each of their devices
 };
 
 /// A metric that the rank takes from the monitor's readings, since no worker reads a sensor.

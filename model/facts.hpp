@@ -76,6 +76,7 @@ inline constexpr const char* mpi = "mpi";
 inline constexpr const char* slurm_job = "slurm_job";
 inline constexpr const char* slurm_partition = "slurm_partition";
 inline constexpr const char* slurm_cluster = "slurm_cluster";
+inline constexpr const char* switches = "switches";  // above it, from the top: spine.leaf1
 }  // namespace host_fact
 
 }  // namespace shakedown

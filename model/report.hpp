@@ -9,6 +9,7 @@
 #include "model/device.hpp"
 #include "model/facts.hpp"
 #include "model/metric.hpp"
+#include "model/port.hpp"
 #include "model/result.hpp"
 #include "model/suite.hpp"
 #include "model/telemetry.hpp"
@@ -43,6 +44,7 @@ inline constexpr const char* device_type = "device_type";
 inline constexpr const char* worker = "worker";
 inline constexpr const char* expect_gpus = "expect_gpus";
 inline constexpr const char* idle_only = "idle_only";
+inline constexpr const char* ports = "ports";  // mlx5_0,mlx5_1
 }  // namespace option
 
 /// Whether the run is a health check, which leaves busy GPUs alone and does not miss them.
@@ -77,10 +79,11 @@ struct NodeReport {
     std::vector<Result> results;
     std::vector<Measurement> measurements;
     std::vector<Event> events;
+    std::vector<PortRecord> ports;
 
     static auto fields(auto& r) {
         return std::tie(r.run, r.node, r.host, r.devices, r.metrics, r.results, r.measurements,
-                        r.events);
+                        r.events, r.ports);
     }
 };
 

@@ -175,6 +175,13 @@ public:
             update_device(*known, device);
     }
 
+    void operator()(PortRecord port) {
+        const auto known = std::ranges::find(report_.ports, port.name, &PortRecord::name);
+        if (known == report_.ports.end()) return report_.ports.push_back(std::move(port));
+        merge_facts(known->facts, port.facts);
+        update_counters(known->counters, port.counters);
+    }
+
     void operator()(Metric metric) {
         const auto known = std::ranges::find(report_.metrics, metric.name, &Metric::name);
         (known == report_.metrics.end() ? report_.metrics.emplace_back() : *known) =
@@ -196,6 +203,7 @@ public:
             return std::pair(fact(device.facts, device_fact::pci_address),
                              std::string_view(device.id));
         });
+        std::ranges::sort(report_.ports, {}, &PortRecord::name);
         report_.results = results_.take(report_.devices);
         keep_latest(report_.measurements, [](const Measurement& each) {
             return std::tie(each.device, each.started, each.backend, each.task, each.subject);

@@ -28,6 +28,8 @@ inline constexpr auto descriptions = std::to_array<std::pair<const char*, std::s
      "What each metric is: its title, unit, better direction and the axis of its curve."},
     {"devices", "One row for each device: its state and its inventory."},
     {"counters", "Each device's error counters, before and after the run."},
+    {"ports", "One row for each network port, with its inventory."},
+    {"port_counters", "Each port's error counters, before and after the run."},
     {"events", "Xid errors, notes, and what is missing. Times are seconds since 1970."},
     {"measurements", "Each benchmark's turn on a subject: when, how long, and what disturbed it."},
     {"telemetry", "Clocks, temperature and power. measurement is a row number in /measurements."},
@@ -62,6 +64,15 @@ void device_columns(auto& table, auto& device) {
 constexpr bool is_device_column(std::string_view name) {
     return name == "device" || name == "model" || name == "type" || name == "state" ||
            name == "reason";
+}
+
+/// In /ports, each column after this one is a fact.
+void port_columns(auto& table, auto& port) {
+    table("port", port.name);
+}
+
+constexpr bool is_port_column(std::string_view name) {
+    return name == "port";
 }
 
 /// Goes before the name of a fact that could not be a column's name by itself.
@@ -157,8 +168,8 @@ void reading_columns(auto& table, auto& measurement, auto& reading) {
     table("throttle_reasons", reading.throttle_reasons);
 }
 
-void counter_columns(auto& table, auto& device, auto& counter) {
-    table("device", device);
+/// After the column that says whose it is.
+void counter_columns(auto& table, auto& counter) {
     table("counter", counter.name);
     table("before", counter.before);
     table("after", counter.after);

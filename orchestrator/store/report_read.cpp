@@ -65,30 +65,49 @@ void read_identity(hid_t file, NodeReport& report) {
     report.host = read_facts(file, "host");
 }
 
-std::vector<DeviceRecord> read_devices(hid_t file) {
-    std::vector<DeviceRecord> devices;
-    for (TableReader table(file, "devices"); table.next();) {
-        DeviceRecord& device = devices.emplace_back();
-        layout::device_columns(table, device);
+template <class Part>
+std::vector<Part> read_parts(hid_t file, const char* name, const auto& columns,
+                             const auto& is_own_column) {
+    std::vector<Part> parts;
+    for (TableReader table(file, name); table.next();) {
+        Part& part = parts.emplace_back();
+        columns(table, part);
         for (const h5::Column& column : table.columns()) {
-            if (column.kind != ColumnKind::text || layout::is_device_column(column.name)) continue;
+            if (column.kind != ColumnKind::text || is_own_column(column.name)) continue;
             const bool prefixed = column.name.starts_with(layout::fact_prefix);
-            device.facts.emplace(column.name.substr(prefixed ? layout::fact_prefix.size() : 0),
-                                 table.text(column));
+            part.facts.emplace(column.name.substr(prefixed ? layout::fact_prefix.size() : 0),
+                               table.text(column));
         }
     }
-    return devices;
+    return parts;
 }
 
-void read_counters(hid_t file, std::vector<DeviceRecord>& devices) {
-    for (TableReader table(file, "counters"); table.next();) {
+template <class Part>
+void read_counters(hid_t file, const char* name, std::vector<Part>& parts, const char* owner_column,
+                   std::string Part::* owner) {
+    for (TableReader table(file, name); table.next();) {
         std::string id;
-        Counter counter;
-        layout::counter_columns(table, id, counter);
-        const auto device = std::ranges::find(devices, id, &DeviceRecord::id);
-        if (device == devices.end()) table.reject("device", "names an unknown device");
-        device->counters.push_back(std::move(counter));
+        table(owner_column, id);
+        const auto part = std::ranges::find(parts, id, owner);
+        if (part == parts.end())
+            table.reject(owner_column, fmt::format("names an unknown {}", owner_column));
+        layout::counter_columns(table, part->counters.emplace_back());
     }
+}
+
+std::vector<DeviceRecord> read_devices(hid_t file) {
+    return read_parts<DeviceRecord>(
+        file, "devices", [](auto& table, auto& row) { layout::device_columns(table, row); },
+        layout::is_device_column);
+}
+
+std::vector<PortRecord> read_ports(hid_t file) {
+    if (H5Lexists(file, "ports", H5P_DEFAULT) == 0) return {};
+    auto ports = read_parts<PortRecord>(
+        file, "ports", [](auto& table, auto& row) { layout::port_columns(table, row); },
+        layout::is_port_column);
+    read_counters(file, "port_counters", ports, "port", &PortRecord::name);
+    return ports;
 }
 
 /// From version 2 on the columns must be there: without them, every pair would pass for a device.
@@ -177,7 +196,8 @@ NodeReport read_contents(hid_t file, const ReadOptions& options) {
     NodeReport report;
     read_identity(file, report);
     report.devices = read_devices(file);
-    read_counters(file, report.devices);
+    read_counters(file, "counters", report.devices, "device", &DeviceRecord::id);
+    report.ports = read_ports(file);
     for (TableReader table(file, "metrics"); table.next();)
         layout::metric_columns(table, report.metrics.emplace_back());
     report.events = read_rows_about_subjects<Event>(

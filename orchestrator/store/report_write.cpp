@@ -65,27 +65,46 @@ void write_identity(hid_t file, const NodeReport& report) {
     write_facts(file, "host", report.host);
 }
 
-std::string column_for_fact(const std::string& name) {
-    const bool taken =
-        name.empty() || layout::is_device_column(name) || name.starts_with(layout::fact_prefix);
-    return taken ? std::string(layout::fact_prefix) + name : name;
+/// `columns` gives the table's own, for which `is_own_column` holds. Each fact adds one.
+template <class Part>
+void write_inventory(hid_t file, const char* table_name, const std::vector<Part>& parts,
+                     const auto& columns, const auto& is_own_column) {
+    std::set<std::string> fact_names;
+    for (const Part& part : parts)
+        for (const auto& entry : part.facts) fact_names.insert(entry.first);
+    write_rows(file, table_name, parts, [&](TableWriter& table, const Part& part) {
+        columns(table, part);
+        for (const std::string& name : fact_names) {
+            const bool taken =
+                name.empty() || is_own_column(name) || name.starts_with(layout::fact_prefix);
+            table(taken ? std::string(layout::fact_prefix) + name : name, fact(part.facts, name));
+        }
+    });
 }
 
-void write_devices(hid_t file, const std::vector<DeviceRecord>& devices) {
-    std::set<std::string> fact_names;
+template <class Part>
+void write_counters(hid_t file, const char* table_name, const std::vector<Part>& parts,
+                    const char* owner_column, std::string Part::* owner) {
     std::vector<std::pair<std::string_view, Counter>> counters;
-    for (const DeviceRecord& device : devices) {
-        for (const auto& entry : device.facts) fact_names.insert(entry.first);
-        for (const Counter& counter : device.counters) counters.emplace_back(device.id, counter);
-    }
-    write_rows(file, "devices", devices, [&](TableWriter& table, const DeviceRecord& device) {
-        layout::device_columns(table, device);
-        for (const std::string& name : fact_names)
-            table(column_for_fact(name), fact(device.facts, name));
+    for (const Part& part : parts)
+        for (const Counter& counter : part.counters) counters.emplace_back(part.*owner, counter);
+    write_rows(file, table_name, counters, [&](TableWriter& table, const auto& row) {
+        table(owner_column, row.first);
+        layout::counter_columns(table, row.second);
     });
-    write_rows(file, "counters", counters, [](TableWriter& table, const auto& row) {
-        layout::counter_columns(table, row.first, row.second);
-    });
+}
+
+void write_parts(hid_t file, const NodeReport& report) {
+    write_inventory(
+        file, "devices", report.devices,
+        [](auto& table, auto& row) { layout::device_columns(table, row); },
+        layout::is_device_column);
+    write_counters(file, "counters", report.devices, "device", &DeviceRecord::id);
+    if (report.ports.empty()) return;
+    write_inventory(
+        file, "ports", report.ports,
+        [](auto& table, auto& row) { layout::port_columns(table, row); }, layout::is_port_column);
+    write_counters(file, "port_counters", report.ports, "port", &PortRecord::name);
 }
 
 void write_samples(hid_t file, const std::vector<Result>& results, std::size_t count) {
@@ -161,7 +180,7 @@ void write_measurements(hid_t file, const std::vector<Measurement>& measurements
 std::string report_image(const NodeReport& report) {
     return h5::file_image([&](hid_t file) {
         write_identity(file, report);
-        write_devices(file, report.devices);
+        write_parts(file, report);
         write_rows(file, "metrics", report.metrics, [](TableWriter& table, const Metric& metric) {
             layout::metric_columns(table, metric);
         });
@@ -172,8 +191,9 @@ std::string report_image(const NodeReport& report) {
         write_measurements(file, report.measurements);
         write_results(file, report);
         for (const auto& [name, description] : layout::descriptions)
-            h5::write_attribute(h5::Handle(H5Dopen2(file, name, H5P_DEFAULT)), "description",
-                                description);
+            if (H5Lexists(file, name, H5P_DEFAULT) > 0)
+                h5::write_attribute(h5::Handle(H5Dopen2(file, name, H5P_DEFAULT)), "description",
+                                    description);
     });
 }
 

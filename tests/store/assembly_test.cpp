@@ -112,6 +112,15 @@ TEST(Assemble, AnEarlierAfterStaysOnlyIfItShowsErrors) {
     }
 }
 
+TEST(Assemble, APortKeepsItsFirstCountsAndItsLatestState) {
+    const NodeReport report =
+        assemble({}, {PortRecord{"rail1"}, PortRecord{"rail0", {{"state", "up"}}, {{"downed", 1}}},
+                      PortRecord{"rail0", {{"state", "down"}}, {{"downed", 2, 3}}}});
+    const std::vector<PortRecord> kept{{"rail0", {{"state", "down"}}, {{"downed", 1, 3}}},
+                                       {"rail1"}};
+    EXPECT_EQ(encode(report.ports), encode(kept));
+}
+
 TEST(Assemble, ARebootBeforeAResumeHidesNoErrors) {
     const auto merged = [](const Counter& first, const Counter& resumed) {
         const Counter unread{resumed.name, resumed.before};

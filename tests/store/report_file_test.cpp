@@ -26,6 +26,13 @@ TEST_F(ReportFile, KeepsEveryField) {
     EXPECT_EQ(encode(read_whole_report(written(sample_report()))), encode(sample_report()));
 }
 
+TEST_F(ReportFile, KeepsPortsWithTheirFactsAndCounters) {
+    const NodeReport report{
+        .ports = {{"mlx5_0", {{"port", "1"}, {"state", "up"}}, {{"link_downed", 0, 1}}},
+                  {"mlx5_1", {{"port", "1"}, {"state", "down"}}}}};
+    EXPECT_EQ(encode(read_whole_report(written(report))), encode(report));
+}
+
 TEST_F(ReportFile, KeepsAReportWithNothingInIt) {
     EXPECT_EQ(encode(read_whole_report(written({}))), encode(NodeReport{}));
 }
