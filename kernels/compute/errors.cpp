@@ -7,7 +7,7 @@ namespace shakedown::kernels::compute {
 namespace {
 
 const Metric faulty_units_metric{.name = "compute.errors",
-                                 .title = "SMs with a wrong answer",
+                                 .title = "SMs with incorrect results",
                                  .unit = "count",
                                  .better = Better::lower};
 

@@ -9,7 +9,7 @@ namespace shakedown::kernels::memory {
 namespace {
 
 const Metric errors_metric{.name = "memory.errors",
-                           .title = "Wrong words in the memory check",
+                           .title = "Corrupted words in the memory check",
                            .unit = "count",
                            .better = Better::lower};
 

@@ -20,6 +20,8 @@ std::uint64_t expected_gpus(std::span<const NodeSummary> summaries, std::size_t 
 std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const NodeSummary> summaries,
                                  const RunInfo& run) {
     const std::string& node = summary.node.name;
+    const std::uint64_t owed =
+        run.suite.backends.empty() ? 0 : expected_gpus(summaries, summary.run);
     if (summary.kind == NodeSummary::Kind::expected) {
         const bool has_file = std::ranges::any_of(summaries, [&](const NodeSummary& other) {
             return other.run == summary.run && other.kind != NodeSummary::Kind::expected;
@@ -29,10 +31,14 @@ std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const Nod
         return {
             Absence{.kind = is_first ? Absence::Kind::no_report : Absence::Kind::no_later_report,
                     .node = node,
+                    .expected = is_first ? owed : 0,
                     .resumable = true}};
     }
     std::vector<Absence> gaps = summary.recorded.gaps;
-    if (summary.kind != NodeSummary::Kind::reported) return gaps;
+    if (summary.kind != NodeSummary::Kind::reported) {
+        for (Absence& gap : gaps) gap.expected = owed;
+        return gaps;
+    }
 
     // A table, or a suite without back ends, may be about nodes and ports alone.
     const bool needs_no_device =

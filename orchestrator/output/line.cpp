@@ -4,6 +4,8 @@
 
 #include "orchestrator/output/formats.hpp"
 #include "orchestrator/output/next_steps.hpp"
+#include "orchestrator/text/format.hpp"
+#include "orchestrator/text/headline.hpp"
 #include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -16,9 +18,14 @@ using verdict::Grade;
 std::string chief_problem(const verdict::Assessment& assessment) {
     const verdict::Verdict& verdict = assessment.verdict;
     const Grade grade = std::max(verdict.grade, Grade::warn);
-    for (std::size_t i = 0; i < verdict.size(); ++i)
-        if (verdict.of(i).grade == grade)
-            return text::subject_name(verdict.of(i)) + ": " + text::chief_fault(verdict.of(i));
+    if (const auto faults = faults_of(verdict, grade); !faults.empty()) {
+        const verdict::SubjectVerdict& worst = verdict.of(faults.front().worst());
+        if (!faults.front().is_of_node())
+            return text::subject_name(worst) + ": " + text::chief_fault(worst);
+        return fmt::format("{}, {}, such as {}: {}", worst.node,
+                           text::sharers_of(faults.front(), text::device_noun(assessment.fleet)),
+                           text::short_id(worst.device), text::chief_fault(worst));
+    }
     if (verdict.missing.empty() || verdict.missing.back().node.empty()) return {};
     return verdict.missing.back().node + ": " + text::sentence(verdict.missing.back().what);
 }

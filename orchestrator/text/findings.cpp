@@ -116,12 +116,14 @@ struct CauseWording {
 
 CauseWording wording_of(Cause cause) {
     constexpr std::string_view clock =
-        "{value:.0f} MHz during {task}, against {reference:.0f} MHz on its peers";
+        "{value:.0f} MHz during the benchmark {task}, against {reference:.0f} MHz on its peers";
+    constexpr std::string_view throttled =
+        "throttled {share} of the time during the benchmark {task}{heat}";
     constexpr std::string_view setting = "{found}, against {expected} {where}";
     static const std::map<std::string_view, CauseWording> wordings = {
-        {"wrong_answer", {"a wrong answer"}},
-        {"split_vote", {"a wrong answer, on this GPU or another"}},
-        {"broke_off", {"a benchmark broke off"}},
+        {"wrong_answer", {"data corruption"}},
+        {"split_vote", {"data corruption, on this GPU or another"}},
+        {"broke_off", {"a benchmark was aborted"}},
         {"inventory", {"not the expected inventory"}},
         {"failing_memory", {"failing memory"}},
         {"corrected_errors", {"weak memory cells"}},
@@ -132,26 +134,31 @@ CauseWording wording_of(Cause cause) {
         {"nvlink_fabric", {"an NVLink fabric that is not ready"}},
         {"settings", {"a different setting"}},
         {"application_xid", {"a program's fault (Xid)"}},
-        {"pcie_width", {"a narrow PCIe link", "x{value} of x{reference}"}},
-        {"pcie_generation", {"a slow PCIe link", "generation {value} of {reference}"}},
+        {"pcie_width", {"a narrow PCIe link", "running at x{value}, capable of x{reference}"}},
+        {"pcie_generation",
+         {"a slow PCIe link", "running at generation {value}, capable of {reference}"}},
         {"pcie_replays", {"a noisy PCIe link"}},
         {"nvlinks", {"an NVLink that is down"}},
-        {"power_limit", {"a lowered power limit", "{value:.0f} W of {reference:.0f} W"}},
-        {"thermal_slowdown", {"overheating (thermal slowdown)", "for {share} of {task}{heat}"}},
-        {"hardware_slowdown", {"hardware slowdown (power brake)", "for {share} of {task}"}},
-        {"other_process", {"another process on the GPU", "during {task}"}},
-        {"shared_core", {"the worker shared its CPU core", "it waited for {share} of {task}"}},
+        {"power_limit",
+         {"a lowered power limit", "set to {value:.0f} W, against a default of {reference:.0f} W"}},
+        {"thermal_slowdown", {"overheating (thermal slowdown)", throttled}},
+        {"hardware_slowdown", {"hardware slowdown (power brake)", throttled}},
+        {"other_process", {"another process on the GPU", "during the benchmark {task}"}},
+        {"shared_core",
+         {"the worker shared its CPU core",
+          "it waited {share} of the time during the benchmark {task}"}},
         {"shared_uplink",
-         {"GPUs that share a PCIe uplink were measured at once", "{value} of them"}},
+         {"GPUs that share a PCIe uplink were measured at once", "{value} GPUs share it"}},
         {"mps", {"an MPS server, which may limit or share the GPU"}},
         {"application_clock",
-         {"a clock that is set low", "{value:.0f} MHz of {reference:.0f} MHz"}},
+         {"a clock that is set low",
+          "set to {value:.0f} MHz, against a default of {reference:.0f} MHz"}},
         {"memory_clock", {"a low memory clock", clock}},
         {"sm_clock", {"a low SM clock", clock}},
         {"capped_clock", {"a low clock at its power limit", clock}},
         {"hot_at_same_power",
          {"hotter than its peers at the same power (check its cooling)",
-          "{value:.0f} W during {task}"}},
+          "{value:.0f} W during the benchmark {task}"}},
         {"slow_at_same_power", {"slower than its peers at the same power", clock}},
         {"driver", {"a different driver", setting}},
         {"vbios", {"a different VBIOS", setting}},
@@ -228,12 +235,13 @@ struct FindingWords {
             value < reference ? "below" : "above", name, amount(reference));
         if (off.group) text += group_in_words(*off.group);
         if (off.set_by_host)
-            text += "; the host sets this figure, so without a cause it fails at " +
-                    percent(off.fails_at);
+            text +=
+                "; this figure depends on the host, so without a known cause the failure "
+                "threshold is " +
+                percent(off.fails_at);
         else if (has_value(off.fails_at))
-            text += fmt::format("; {}it fails at {}",
-                                off.widened ? "given their number and spread, " : "",
-                                percent(off.fails_at));
+            text += fmt::format("; the failure threshold is {}{}", percent(off.fails_at),
+                                off.widened ? ", given the peers' number and spread" : "");
         if (off.links > 0) text += "; that is the median of " + whole(off.links) + " slow links";
         return text + standing(off) + earlier;
     }
@@ -253,7 +261,7 @@ struct FindingWords {
     }
 
     std::string operator()(NoisyTail tail) const {
-        return fmt::format("{} has a noisy tail: its {} is {}, and {} on its peers", title,
+        return fmt::format("{} has high tail latency: its {} is {}, and {} on its peers", title,
                            tail.of_mean ? "mean" : "99th percentile", amount(finding.value),
                            amount(finding.reference));
     }
@@ -269,7 +277,7 @@ struct FindingWords {
 
     std::string operator()(const HashVote& vote) const {
         if (vote.voters == 1) return title + " had another hash in another run";
-        return fmt::format("{} has the hash {} on {} of {} like GPUs; {}", title, vote.hash,
+        return fmt::format("{} has the hash {} on {} of {} identical GPUs; {}", title, vote.hash,
                            vote.votes, vote.voters,
                            finding.level == Grade::fail
                                ? "the majority agrees on another"
@@ -281,7 +289,7 @@ struct FindingWords {
             return (note.topic == Topic::result ? "in an earlier run, " : "") + sentence(note);
         const std::string what =
             note.topic == Topic::device_state ? "the trial kernel" : label_of(finding.figure);
-        return with_reason(what + " gave a wrong answer", reason_of(note));
+        return with_reason(what + " returned incorrect results", reason_of(note));
     }
 
     std::string operator()(const Setting& setting) const {

@@ -18,7 +18,7 @@ std::string xid_in_words(std::uint64_t code);
 /// `a narrow PCIe link`.
 std::string phrase(verdict::Cause cause);
 
-/// `x8 of x16`; empty if there is none.
+/// `running at x8, capable of x16`; empty if there is none.
 std::string evidence_of(const verdict::Finding& finding);
 
 /// What was recorded, and of how many links.

@@ -99,7 +99,7 @@ std::string topic_in_words(const Note& note) {
         case cpu_device:
             return "a CPU device is a stand-in: it has no telemetry, and against peers it warns at "
                    "most";
-        case no_telemetry: return "no telemetry, so no health check but for wrong answers";
+        case no_telemetry: return "no telemetry, so no health check but for data corruption";
         case unchecked:
             return "not checked, for lack of data: " + in_words(note.items, note.items.size());
         case rule_off: return "turned off in the rules";

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "orchestrator/text/format.hpp"
@@ -11,123 +10,23 @@
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::text {
-namespace {
 
 using verdict::Grade;
 
-std::size_t left_alone(const verdict::Verdict& verdict) {
-    return std::ranges::count_if(verdict.devices, [](const verdict::SubjectVerdict& device) {
-        return device.left_alone && device.grade == Grade::pass;
-    });
-}
-
-/// `2 ports and 1 pair`, of those with a grade between these two.
-std::string subjects_in_words(const verdict::Verdict& verdict, Grade least, Grade most) {
-    std::map<SubjectKind, std::size_t> counts;
-    for (const verdict::SubjectVerdict& subject : verdict.subjects)
-        if (subject.grade >= least && subject.grade <= most &&
-            (subject.measured || subject.grade != Grade::pass))
-            ++counts[subject.kind()];
-    return in_words(each_of(
-        counts, [](const auto& each) { return counted(each.second, name_of(each.first)); }));
-}
-
-std::vector<std::string> bad_news(const verdict::Verdict& verdict) {
-    std::vector<std::string> news;
-    const std::string devices = counted(verdict.devices.size(), "device");
-    if (const std::size_t failed = verdict.count(Grade::fail); failed > 0)
-        news.push_back(fmt::format("{} of {} failed", whole(failed), devices));
-    if (const auto failed = subjects_in_words(verdict, Grade::fail, Grade::fail); !failed.empty())
-        news.push_back(failed + " failed");
-    if (const std::size_t short_of = verdict.count(Grade::incomplete); short_of > 0)
-        news.push_back(fmt::format("{} of {} not fully measured", whole(short_of), devices));
-
-    if (const auto open = subjects_in_words(verdict, Grade::incomplete, Grade::incomplete);
-        !open.empty())
-        news.push_back(open + " not fully measured");
-
-    std::set<std::string> nodes;
-    for (const verdict::Gap& missing : verdict.missing) {
-        if (missing.node.empty())
-            news.push_back(sentence(missing.what));
-        else
-            nodes.insert(missing.node);
+std::string device_noun(const fleet::Fleet& fleet) {
+    std::set<std::string_view> nouns;
+    for (const fleet::Device& device : fleet.devices) {
+        const bool is_slice = fact(device.facts, device_fact::mig_profile) != unavailable;
+        const char* gpu = is_slice ? "MIG slice" : "GPU";
+        nouns.insert(device.type == DeviceType::cpu ? "CPU device" : gpu);
     }
-    if (!nodes.empty()) news.push_back(counted(nodes.size(), "node") + " with gaps");
-    return news;
+    if (nouns.size() > 1) return "device";
+    return nouns.empty() ? "GPU" : std::string(*nouns.begin());
 }
 
-std::size_t beyond_baseline(const verdict::Verdict& verdict) {
-    const auto has_baseline = [&](const verdict::Deviation& figure) {
-        return has_value(verdict.groups[figure.group].baseline);
-    };
-    return std::ranges::count_if(verdict.devices, [&](const verdict::SubjectVerdict& device) {
-        return !device.left_alone && std::ranges::none_of(device.deviations, has_baseline);
-    });
-}
-
-std::vector<std::string> why_left_alone(const verdict::Assessment& assessment) {
-    std::map<std::string, std::size_t> counts;
-    for (std::size_t i = 0; i < assessment.verdict.devices.size(); ++i) {
-        const fleet::Device& device = assessment.fleet.devices[i];
-        if (const auto& own = assessment.verdict.devices[i];
-            own.left_alone && own.grade == Grade::pass)
-            ++counts[device.state == DeviceState::skipped ? with_reason("skipped", device.reason)
-                                                          : "busy and left alone"];
-    }
-    return each_of(counts, [](const auto& each) { return whole(each.second) + " " + each.first; });
-}
-
-std::vector<std::string> good_news(const verdict::Assessment& assessment) {
-    const verdict::Verdict& verdict = assessment.verdict;
-    const std::size_t warned = verdict.count(Grade::warn);
-    const std::size_t passed = verdict.count(Grade::pass) + warned;
-    std::string first = passed == 0 ? "no device was measured"
-                                    : fmt::format("{} on {} passed", counted(passed, "device"),
-                                                  counted(assessment.fleet.nodes.size(), "node"));
-    if (warned > 0) first += fmt::format(", {} with warnings", whole(warned));
-    std::vector<std::string> news = why_left_alone(assessment);
-    if (const std::string others = subjects_in_words(verdict, Grade::pass, Grade::warn);
-        !others.empty()) {
-        const std::string near = subjects_in_words(verdict, Grade::warn, Grade::warn);
-        news.insert(news.begin(),
-                    others + " passed" + (near.empty() ? "" : ", " + near + " with warnings"));
-        if (verdict.devices.empty()) return news;
-    }
-    news.insert(news.begin(), first);
-    if (const std::size_t unheld =
-            assessment.inputs.baseline.empty() ? 0 : beyond_baseline(verdict);
-        unheld > 0)
-        news.push_back(fmt::format("the baseline has nothing for {} of them", whole(unheld)));
-    return news;
-}
-
-}  // namespace
-
-std::vector<std::string> news_of(const verdict::Assessment& assessment) {
-    return assessment.verdict.grade == Grade::pass ? good_news(assessment)
-                                                   : bad_news(assessment.verdict);
-}
-
-std::string headline(const verdict::Assessment& assessment) {
-    const Grade grade = assessment.verdict.grade;
-    const char* bad = grade == Grade::fail ? "FAIL: " : "INCOMPLETE: ";
-    return (grade == Grade::pass ? "PASS: " : bad) + join(news_of(assessment), "; ");
-}
-
-std::string counts(const verdict::Assessment& assessment) {
-    const verdict::Verdict& verdict = assessment.verdict;
-    if (verdict.devices.empty() && !verdict.subjects.empty()) {
-        const std::string passed = subjects_in_words(verdict, Grade::pass, Grade::warn);
-        return (passed.empty() ? "nothing" : passed) + " passed";
-    }
-    std::vector<std::string> parts;
-    for (const Grade grade : {Grade::pass, Grade::warn, Grade::fail, Grade::incomplete})
-        parts.push_back(fmt::format("{} {}", whole(verdict.count(grade)), name_of(grade)));
-    if (const std::size_t busy = left_alone(verdict); busy > 0)
-        parts.push_back(whole(busy) + " left alone");
-    return fmt::format("{} on {}: {}", counted(verdict.devices.size(), "device"),
-                       counted(assessment.fleet.nodes.size(), "node"), join(parts, ", "));
+std::string noun_of(SubjectKind kind) {
+    if (kind == SubjectKind::network_switch) return "uplink";
+    return std::string(kind == SubjectKind::pair ? "link" : name_of(kind));
 }
 
 std::vector<std::string> provenance(const fleet::Fleet& fleet) {
@@ -146,7 +45,14 @@ std::string subject_name(const verdict::SubjectVerdict& subject) {
 
 std::string name_in_node(const verdict::SubjectVerdict& subject) {
     if (subject.is_device()) return subject.device;
-    return fmt::format("{} {}", name_of(subject.kind()), subject.label());
+    return fmt::format("{} {}", noun_of(subject.kind()), subject.label());
+}
+
+std::string sharers_of(const verdict::SharedFault& fault, const std::string& noun) {
+    const std::size_t all = fault.devices_in_node;
+    if (fault.subjects.size() < all)
+        return whole(fault.subjects.size()) + " of its " + counted(all, noun);
+    return all == 2 ? "both " + noun + "s" : "all " + counted(all, noun);
 }
 
 std::string chief_fault(const verdict::SubjectVerdict& subject, const std::string& title) {

@@ -5,19 +5,17 @@
 
 #include "orchestrator/text/findings.hpp"
 #include "orchestrator/verdict/assess.hpp"
+#include "orchestrator/verdict/shared_faults.hpp"
 
 /// The sentences that every form of the verdict shares. They hold text from files as it came:
 /// whoever prints them makes them safe for the medium.
 namespace shakedown::text {
 
-/// The clauses of the headline, the chief one first.
-std::vector<std::string> news_of(const verdict::Assessment& assessment);
+/// `GPU`, `CPU device` or `MIG slice` where all of the fleet's are that; otherwise `device`.
+std::string device_noun(const fleet::Fleet& fleet);
 
-/// `FAIL: 2 of 1,600 devices failed; 1 node with gaps`.
-std::string headline(const verdict::Assessment& assessment);
-
-/// `1,600 devices on 200 nodes: 1,590 pass, 7 warn, 2 fail, 1 incomplete`.
-std::string counts(const verdict::Assessment& assessment);
+/// As an administrator calls it: a pair is a `link`, and of a switch it is the `uplink` that fails.
+std::string noun_of(SubjectKind kind);
 
 /// A sentence for each kind of figure that Shakedown did not measure on a GPU.
 std::vector<std::string> provenance(const fleet::Fleet& fleet);
@@ -27,6 +25,9 @@ std::string subject_name(const verdict::SubjectVerdict& subject);
 
 /// For a list that is by node already: a device's whole id, or `port gpu03 rail1`.
 std::string name_in_node(const verdict::SubjectVerdict& subject);
+
+/// `all 8 GPUs`, or `7 of its 8 GPUs`.
+std::string sharers_of(const verdict::SharedFault& fault, const std::string& noun);
 
 /// The sentence for what gives it its grade; empty if it passed. For `title`, see `sentence`.
 std::string chief_fault(const verdict::SubjectVerdict& subject, const std::string& title = {});

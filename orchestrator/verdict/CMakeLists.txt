@@ -4,6 +4,7 @@ shakedown_module(verdict
             health_links.cpp health_memory.cpp judge.cpp links.cpp metric_names.cpp
             peer_settings.cpp peers.cpp performance.cpp rules.cpp rules_file.cpp scale.cpp
             two_groups.cpp witnesses.cpp yaml_values.cpp yardstick.cpp
+            missing_gpus.cpp shared_faults.cpp
     PUBLIC shakedown::fleet shakedown::hardware_limits
     PRIVATE shakedown::config shakedown::hostlist)
 shakedown_embed(shakedown_verdict built_in_rules "${PROJECT_SOURCE_DIR}/jobs/acceptance.yaml")

@@ -23,4 +23,4 @@ usage='%e s, %U s of CPU, %M KiB at the peak'
 /usr/bin/time --quiet --format "check: $usage" "$shakedown" check "$scratch/run" --format line \
     >"$scratch/verdict" || true
 # Any other verdict means that something else was timed.
-grep '^FAIL: 1 port failed; n3 rail0' "$scratch/verdict"
+grep '^FAIL: .* ports pass; 1 fails; n3 rail0' "$scratch/verdict"

@@ -19,7 +19,7 @@ measure() {
         "$build/bin/shakedown" report "$folder/run" -o "$folder/page.html" "$@"
     read -r seconds kibibytes <"$folder/usage"
     printf '%s: %s s, %d MiB of memory, %d bytes, %d evidence sheets\n' \
-        "$(grep -o -m 1 '[0-9,]* of [0-9,]* devices failed' "$folder/page.html")" \
+        "$(grep -o -m 1 '[0-9,]* of [0-9,]* GPUs pass' "$folder/page.html")" \
         "$seconds" $((kibibytes / 1024)) "$(wc -c <"$folder/page.html")" \
         "$(grep -o '<article' "$folder/page.html" | wc -l)"
 }

@@ -111,7 +111,7 @@ def test_the_printed_report_ends_with_a_page_for_each_sheet(tab, tmp_path):
     sick = generate(tmp_path / "run", "--nodes", "5:v100", "--detail", "lean", faults=faults)
     visit(tab, report(sick))
     pages = printed_pages(tab, tmp_path / "report.pdf", "A4")
-    assert "5 of 5 devices failed" in pages[0]
+    assert "0 of 5 GPUs pass; 5 fail" in pages[0]
     for number, page in enumerate(pages[-5:], start=1):
         assert f"gpu0{number}" in page and "Findings" in page and "Error counters" in page
 

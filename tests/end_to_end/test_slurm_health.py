@@ -63,7 +63,7 @@ def test_a_wrong_answer_in_the_second_measuring_is_named(cluster, tmp_path):
     cues = f"{point} do=slow once=yes", f"{point} do=wrong_answer task=launch.roundtrip"
     gpus = ScriptedGpus(tmp_path, {"gpu01": 4}, *cues)
     as_prolog = {"SLURM_SCRIPT_CONTEXT": "prolog_slurmd", "SLURM_JOB_GPUS": "0,1,2,3"}
-    assert "wrong answer" in check(cluster, gpus, 1, **as_prolog)
+    assert "incorrect results" in check(cluster, gpus, 1, **as_prolog)
     assert len(gpus.log(at="task", task="launch.roundtrip", device="GPU-gpu01-1")) == 2
 
 

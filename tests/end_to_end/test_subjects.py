@@ -48,7 +48,7 @@ def test_the_port_fails_in_every_format(runs, tmp_path):
     def output(name):
         return shakedown("check", runs / "slow", "--format", name, status=1).stdout
 
-    assert output("line").startswith("FAIL: 1 port failed; n3 rail1: link.bandwidth")
+    assert output("line").startswith("FAIL: 3 of 4 ports pass; 1 fails; n3 rail1: link.bandwidth")
     assert "NodeName=n3 State=DRAIN" in output("text")
     assert xml.fromstring(output("junit")).find(".//failure/..").get("name") == "port n3 rail1"
     shakedown("report", runs / "slow", "-o", tmp_path / "page.html", status=None)

@@ -145,7 +145,7 @@ TEST(RunSummary, LetsAWrongAnswerWinOverAGap) {
     EXPECT_EQ(summary.status, ExitStatus::failed);
     EXPECT_THAT(summary.words, HasSubstr("op=read wrong "));
     EXPECT_THAT(summary.words, HasSubstr("gpu01: only 2 of 3"));
-    EXPECT_THAT(summary.words, HasSubstr("FAILED: 1 of 2 devices gave a wrong answer."));
+    EXPECT_THAT(summary.words, HasSubstr("FAILED: 1 of 2 devices returned incorrect results."));
 }
 
 TEST(RunSummary, ShowsAFleetByModelAndSaysLikeThingsOnce) {

@@ -37,21 +37,23 @@ std::vector<NodeReport> hot_and_hung() {
 
 TEST(Text, StartsWithTheVerdictAndEndsWithTheLinesToPaste) {
     const std::string text = text_of(hot_and_hung());
-    EXPECT_THAT(
-        text, StartsWith("FAIL: 1 of 7 devices failed; 1 of 7 devices not fully measured; 1 node"));
+    EXPECT_THAT(text, StartsWith("FAIL: 5 of 8 GPUs pass; 1 fails; 1 is not fully measured; 1 is "
+                                 "missing (gpu02)\n"));
     EXPECT_THAT(text, HasSubstr("Generated data"));
     EXPECT_THAT(text, HasSubstr(R"(
 Failed
   gpu01  GPU-00010000  V100
     fail   thermal slowdown for 13 s of 60 s (22%)
     fail   memory.bandwidth (cuda) is 70.0 GB/s, 30% below the peers' median of 100 GB/s
-    cause  overheating (thermal slowdown): for 22% of memory.bandwidth
+    cause  overheating (thermal slowdown): throttled 22% of the time during the benchmark
+           memory.bandwidth
 
 Incomplete
   gpu02  GPU-00020002  V100
     lacks  timeout: memory.bandwidth (cuda): no answer in 60 s
 
 Missing
+  - GPUs: 1 of 8 is missing
   - gpu02: only 3 of 4 expected GPUs were found
 )"));
     EXPECT_THAT(text, HasSubstr("  --exclude='gpu[01-02]'\n"));
@@ -62,8 +64,44 @@ Missing
 }
 
 TEST(Text, APassHasNothingToPaste) {
-    EXPECT_THAT(text_of({like_gpus()}), AllOf(StartsWith("PASS: 8 devices on 1 node passed\n"),
-                                              Not(HasSubstr("scontrol"))));
+    EXPECT_THAT(text_of({like_gpus()}),
+                AllOf(StartsWith("PASS: 8 of 8 GPUs pass\n"), Not(HasSubstr("scontrol"))));
+}
+
+NodeReport hot_node(std::size_t hot) {
+    NodeReport report = like_gpus();
+    for (std::size_t gpu = 0; gpu < hot; ++gpu)
+        report.measurements[gpu].conditions.thermal_slowdown_s = gpu == 2 ? 30 : 13;
+    return report;
+}
+
+TEST(Text, SaysOnceWhatANodesGpusShareAndStillTellsTheRest) {
+    NodeReport report = hot_node(8);
+    report.devices[5].counters = {{counter::ecc_corrected, 0, 500}};
+    EXPECT_THAT(text_of({report}), HasSubstr(R"(
+Failed
+  gpu01  all 8 GPUs; the figures are those of GPU-00010002
+    fail   thermal slowdown for 30 s of 60 s (50%)
+    cause  overheating (thermal slowdown)
+  gpu01  GPU-00010005  V100
+    warn   500 new corrected ECC errors during the run (from 0 to 500)
+    cause  weak memory cells
+
+)"));
+    EXPECT_THAT(one_line(assessment_of({report})),
+                StartsWith("FAIL: 0 of 8 GPUs pass; 8 fail; gpu01, all 8 GPUs, such as "
+                           "GPU-00010002: thermal slowdown"));
+}
+
+TEST(Text, BlamesTheNodeOnlyForWhatMostOfItsGpusShare) {
+    EXPECT_THAT(text_of({hot_node(5)}),
+                AllOf(HasSubstr("gpu01  5 of its 8 GPUs;"), HasSubstr("and GPU-00010004\n")));
+    EXPECT_THAT(text_of({hot_node(4)}), HasSubstr("gpu01  GPU-00010003  V100"));
+
+    NodeReport hung = like_gpus(2);
+    for (Result& result : hung.results) set_failure(result, Status::timeout, "no answer");
+    EXPECT_THAT(text_of({hung}), HasSubstr("Incomplete\n  gpu01  both GPUs\n    lacks  timeout: "
+                                           "memory.bandwidth (cuda): no answer\n\n"));
 }
 
 TEST(Text, ShowsWhatARetestCleared) {
@@ -79,7 +117,7 @@ TEST(Text, SumsUpAFleetOfFailuresWithoutLosingTheRareOne) {
             {number == 300 ? counter::remap_failed : counter::xid_events, 0, 1}};
     }
     const std::string text = text_of(reports);
-    EXPECT_THAT(text, HasSubstr("299 devices, on gpu[01-299]"));
+    EXPECT_THAT(text, HasSubstr("299 GPUs, on gpu[01-299]"));
     EXPECT_THAT(text, HasSubstr("a row remap has failed"));
     EXPECT_LT(split(text, '\n').size(), 70);
 }
@@ -110,7 +148,7 @@ TEST(Line, DoesNotCountABusyGpuAsPassed) {
     report.devices[0].state = DeviceState::busy;
     report.results.clear();
     EXPECT_THAT(one_line(assessment_of({report})),
-                StartsWith("PASS: no device was measured; 1 busy and left alone"));
+                StartsWith("PASS: no GPU was measured; 1 busy and left alone"));
 }
 
 TEST(Line, SaysWhenTheBaselineJudgedNothing) {

@@ -29,7 +29,7 @@ TEST(HashVote, OnlyAGpuThatLikeOnesOutvoteFails) {
     EXPECT_EQ(grades(verdict), ".F.");
     const verdict::Finding& finding = verdict.devices[1].findings.at(0);
     EXPECT_EQ(finding.rule, verdict::rule::wrong_answer);
-    EXPECT_THAT(text::sentence(finding), testing::HasSubstr("hash b on 1 of 3 like GPUs"));
+    EXPECT_THAT(text::sentence(finding), testing::HasSubstr("hash b on 1 of 3 identical GPUs"));
 }
 
 TEST(HashVote, NoRetestClearsAWrongHashOrVotesTwice) {
@@ -65,7 +65,7 @@ TEST(FullPower, AGpuThatIsMuchHotterAtTheSamePowerIsFound) {
     const verdict::Finding& finding = verdict.devices[0].findings.at(0);
     EXPECT_THAT(text::sentence(finding), testing::HasSubstr("84 C under full power"));
     EXPECT_THAT(text::phrase(finding.cause), testing::HasSubstr("hotter than its peers"));
-    EXPECT_EQ(text::evidence_of(finding), "700 W during load.burn");
+    EXPECT_EQ(text::evidence_of(finding), "700 W during the benchmark load.burn");
 }
 
 TEST(FullPower, AGpuThatIsMuchSlowerAtTheSamePowerHasThatCause) {

@@ -198,7 +198,8 @@ TEST(Health, EveryRuleOfTheTableHasItsWordingAndItsLineInTheDefaults) {
              "1 NVLinks are up, and 2 on its peers / an NVLink that is down / ",
              "the VBIOS is 95, and 96 on its peers / a different VBIOS / ",
              ("load.sustained (cuda) falls by 20% under load, and by 0% on its peers / overheating "
-              "(thermal slowdown) / for 50% of load.sustained")}));
+              "(thermal slowdown) / throttled 50% of the time during the benchmark "
+              "load.sustained")}));
 }
 
 TEST(Findings, NameTheirRuleAndTheRunInWhichTheyWereFound) {

@@ -13,7 +13,7 @@ TEST(HostSide, ABusyHostWarnsUnlessTheLossIsGrossOrSomethingSupportsIt) {
     const Verdict verdict = verdict_on({busy});
     EXPECT_EQ(grades(verdict), "w....");
     EXPECT_THAT(text::sentence(verdict.devices[0].findings.at(0)),
-                EndsWith("without a cause it fails at 45%"));
+                EndsWith("without a known cause the failure threshold is 45%"));
     EXPECT_EQ(grades(verdict_on({node({27.6, 55.3, 55.2, 55.1, 55.3}, transfer)})), "F....");
     EXPECT_EQ(grades(verdict_on({busy, as_retest(busy)})), "F....");
     EXPECT_EQ(grades(verdict_on({busy}, "tolerance: {metrics: {transfer: 10%}}")), "F....");

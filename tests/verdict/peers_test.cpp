@@ -37,7 +37,7 @@ TEST(Peers, TheSizeWithoutTheDistanceWarns) {
     const Verdict verdict = verdict_on({node({88, 96, 97, 100, 100, 103, 104, 106})});
     EXPECT_EQ(grades(verdict), "w.......");
     EXPECT_THAT(text::sentence(verdict.devices[0].findings.at(0)),
-                EndsWith("; given their number and spread, it fails at 26%"));
+                EndsWith("; the failure threshold is 26%, given the peers' number and spread"));
     EXPECT_EQ(verdict.grade, Grade::pass);
     EXPECT_THAT(verdict.exclude, IsEmpty());
 }
@@ -100,7 +100,8 @@ TEST(Peers, AFewThatAgreeCloselyStillFailAtTheTolerance) {
 
 TEST(Peers, TheBoundIsOneThatARateCanReach) {
     const Verdict verdict = verdict_on({node({60, 80, 110, 120})});
-    EXPECT_THAT(text::sentence(verdict.devices[0].findings.at(0)), EndsWith("it fails at 84%"));
+    EXPECT_THAT(text::sentence(verdict.devices[0].findings.at(0)),
+                EndsWith("the failure threshold is 84%, given the peers' number and spread"));
     EXPECT_EQ(grades(verdict_on({node({5, 80, 110, 120})})), "Fw..");
 }
 

@@ -82,6 +82,8 @@ PageData::PageData(const verdict::Assessment& assessed)
     : assessment(assessed),
       fleet(assessed.fleet),
       verdict(assessed.verdict),
+      missing_gpus(verdict::missing_gpus(assessed)),
+      device_noun(text::device_noun(fleet)),
       kinds(kinds_of(fleet)),
       charted(commonest(kinds)),
       metrics(metrics_in_order(fleet)),

@@ -9,6 +9,7 @@
 #include "orchestrator/output/html/charts/range.hpp"
 #include "orchestrator/output/html/vocabulary.hpp"
 #include "orchestrator/verdict/assess.hpp"
+#include "orchestrator/verdict/missing_gpus.hpp"
 
 namespace shakedown::html {
 
@@ -61,6 +62,8 @@ public:
     const verdict::Assessment& assessment;
     const Fleet& fleet;
     const verdict::Verdict& verdict;
+    std::vector<verdict::MissingGpus> missing_gpus;
+    std::string device_noun;
     compare::Comparison models;           // empty where there is only one
     std::vector<Kind> kinds;              // the oldest generation first
     std::vector<std::size_t> charted;     // the kinds that charts hold, one for each colour

@@ -42,9 +42,9 @@ Text conclusion_of(const Fleet& fleet, ExitStatus status) {
     if (!fleet.devices.empty() || fleet.others.empty())
         extent = text::counted(fleet.devices.size(), "device") + " on " + extent;
     if (status == ExitStatus::failed && std::ranges::none_of(fleet.devices, gave_a_wrong_answer))
-        return {"FAILED: a link, a node or a group gave a wrong answer.", Style::bad};
+        return {"FAILED: a link, a node or a group returned incorrect results.", Style::bad};
     if (status == ExitStatus::failed)
-        return {fmt::format("FAILED: {} of {} gave a wrong answer.",
+        return {fmt::format("FAILED: {} of {} returned incorrect results.",
                             text::whole(std::ranges::count_if(fleet.devices, gave_a_wrong_answer)),
                             text::counted(fleet.devices.size(), "device")),
                 Style::bad};

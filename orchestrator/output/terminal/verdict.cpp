@@ -13,6 +13,7 @@
 #include "orchestrator/output/terminal/hardware_shares.hpp"
 #include "orchestrator/output/terminal/vocabulary.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/headline.hpp"
 #include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -21,6 +22,7 @@ namespace {
 
 using verdict::Finding;
 using verdict::Grade;
+using verdict::SharedFault;
 
 /// Beyond these the text sums up, and the JSON has the rest.
 constexpr std::size_t most_bad_devices = 40;
@@ -39,6 +41,7 @@ public:
         : assessment_(assessment),
           fleet_(assessment.fleet),
           verdict_(assessment.verdict),
+          noun_(text::device_noun(fleet_)),
           printer_(printer) {}
 
     void print() {
@@ -56,7 +59,6 @@ public:
 private:
     void print_summary() {
         printer_.paragraph({text::headline(assessment_), style_of(verdict_.grade)});
-        if (verdict_.grade != Grade::pass) printer_.paragraph(text::counts(assessment_));
         for (const std::string& sentence : text::provenance(fleet_))
             printer_.paragraph({sentence, Style::warning});
         for (const RunInfo& run : fleet_.runs) {
@@ -75,37 +77,45 @@ private:
     }
 
     void print_devices(std::string_view title, Grade grade, std::size_t most) {
-        std::vector<std::size_t> devices;
-        for (std::size_t i = 0; i < verdict_.size(); ++i)
-            if (verdict_.of(i).grade == grade) devices.push_back(i);
-        if (devices.empty()) return;
+        std::vector<SharedFault> faults = faults_of(verdict_, grade);
+        if (faults.empty()) return;
 
         printer_.heading(title);
-        if (devices.size() > most) {
-            print_tally(devices);
-            devices = chief_of(devices, most_other_devices,
-                               [&](std::size_t i) { return text::complaint(verdict_.of(i)); });
+        if (faults.size() > most) {
+            print_tally(faults);
+            faults = chief_of(faults, most_other_devices, [&](const SharedFault& fault) {
+                return text::complaint(verdict_.of(fault.worst()));
+            });
             printer_.gap();
-            printer_.paragraph(
-                fmt::format("{} of them follow; --format json has all.", devices.size()), 2);
+            printer_.paragraph("Some of them follow; --format json has all.", 2);
         }
-        for (const std::size_t device : devices) print_device(device);
+        for (const SharedFault& fault : faults) {
+            if (fault.is_of_node())
+                print_node(fault);
+            else
+                print_device(fault.worst());
+        }
     }
 
-    void print_tally(const std::vector<std::size_t>& devices) {
-        std::map<std::pair<std::string, SubjectKind>, std::vector<std::string>> by_complaint;
-        for (const std::size_t i : devices)
-            by_complaint[{text::complaint(verdict_.of(i)), verdict_.of(i).kind()}].push_back(
-                verdict_.of(i).node);
-        for (const auto& [reason, nodes] : by_complaint)
-            printer_.item("  - ", fmt::format("{}: {}, on {}", reason.first,
-                                              text::counted(nodes.size(), name_of(reason.second)),
-                                              hostlist::compress(nodes)));
+    void print_tally(const std::vector<SharedFault>& faults) {
+        std::map<std::pair<std::string, std::string>, std::vector<std::string>> by_complaint;
+        for (const SharedFault& fault : faults) {
+            const verdict::SubjectVerdict& own = verdict_.of(fault.worst());
+            auto& nodes = by_complaint[{text::complaint(own),
+                                        own.is_device() ? noun_ : text::noun_of(own.kind())}];
+            nodes.insert(nodes.end(), fault.subjects.size(), own.node);
+        }
+        for (const auto& [reason, nodes] : by_complaint) {
+            const std::string list = hostlist::compress(nodes);
+            printer_.item("  - ", fmt::format("{}: {}{}", reason.first,
+                                              text::counted(nodes.size(), reason.second),
+                                              list.empty() ? "" : ", on " + list));
+        }
     }
 
     void print_name(std::size_t index) {
         const verdict::SubjectVerdict& own = verdict_.of(index);
-        std::string name = fmt::format("{}  {}", own.label(), name_of(own.kind()));
+        std::string name = fmt::format("{}  {}", own.label(), text::noun_of(own.kind()));
         if (own.is_device()) {
             const Device& device = fleet_.devices[index];
             name = own.node + "  " + device.id + "  " + kind_of(device);
@@ -117,13 +127,50 @@ private:
     }
 
     void print_device(std::size_t index) {
-        const verdict::SubjectVerdict& device = verdict_.of(index);
         print_name(index);
-        print_some(text::sentences(device.lacks), "    lacks  ");
-        for (auto first = device.findings.begin(); first != device.findings.end();) {
-            const auto last =
-                std::find_if(first, device.findings.end(),
-                             [&](const Finding& finding) { return finding.cause != first->cause; });
+        print_faults(verdict_.of(index).lacks, verdict_.of(index).findings);
+    }
+
+    /// What its devices share, by the worst of them; then each that has more against it.
+    void print_node(const SharedFault& fault) {
+        const verdict::SubjectVerdict& worst = verdict_.of(fault.worst());
+        const auto findings_of = [&](std::size_t device, bool shared) {
+            std::vector<Finding> findings = verdict_.of(device).findings;
+            std::erase_if(findings, [&](const Finding& finding) {
+                return is_shared(finding, fault, verdict_) != shared;
+            });
+            return findings;
+        };
+        const bool lack_alike = std::ranges::all_of(
+            fault.subjects, [&](std::size_t i) { return verdict_.of(i).lacks == worst.lacks; });
+        const std::vector<verdict::Note> none;
+
+        const std::vector<Finding> shared = findings_of(fault.worst(), true);
+        const std::string example =
+            shared.empty() ? "" : "; the figures are those of " + text::short_id(worst.device);
+        printer_.item(
+            "  ", {worst.node + "  " + text::sharers_of(fault, noun_) + example, Style::strong});
+        if (fault.subjects.size() < fault.devices_in_node) {
+            const auto id = [&](std::size_t i) { return text::short_id(verdict_.of(i).device); };
+            printer_.item({"    which  ", Style::faint},
+                          text::in_words(text::each_of(fault.subjects, id), 16));
+        }
+        print_faults(lack_alike ? worst.lacks : none, shared);
+        for (const std::size_t device : fault.subjects) {
+            const std::vector<Finding> findings = findings_of(device, false);
+            const std::vector<verdict::Note>& lacks = lack_alike ? none : verdict_.of(device).lacks;
+            if (findings.empty() && lacks.empty()) continue;
+            print_name(device);
+            print_faults(lacks, findings);
+        }
+    }
+
+    void print_faults(const std::vector<verdict::Note>& lacks, std::span<const Finding> findings) {
+        print_some(text::sentences(lacks), "    lacks  ");
+        for (auto first = findings.begin(); first != findings.end();) {
+            const auto last = std::find_if(first, findings.end(), [&](const Finding& finding) {
+                return finding.cause != first->cause;
+            });
             print_cause({first, last});
             first = last;
         }
@@ -169,15 +216,22 @@ private:
     }
 
     void print_missing() {
+        const std::vector<verdict::MissingGpus> gpus = missing_gpus(assessment_);
         std::map<std::string, std::vector<std::string>> by_message;
         for (const verdict::Gap& missing : verdict_.missing)
             by_message[text::sentence(missing.what)].push_back(missing.node);
+        for (const verdict::MissingGpus& each : gpus)
+            if (!each.slots.empty())
+                by_message["no GPU answers in " + text::slots_of(each)].push_back(each.node);
         std::vector<std::string> lines;
         for (const auto& [message, nodes] : by_message) {
             const std::string list = hostlist::compress(nodes);
             lines.push_back(list.empty() ? message : fmt::format("{}: {}", list, message));
         }
         std::ranges::sort(lines, hostlist::natural_less);
+        if (!gpus.empty())
+            lines.insert(lines.begin(),
+                         noun_ + "s: " + text::share_missing(gpus, verdict_.devices.size()));
         print_list("Missing", lines);
     }
 
@@ -224,6 +278,7 @@ private:
     const verdict::Assessment& assessment_;
     const Fleet& fleet_;
     const verdict::Verdict& verdict_;
+    std::string noun_;
     Printer& printer_;
 };
 

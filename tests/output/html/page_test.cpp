@@ -117,6 +117,24 @@ TEST(Page, OnlyFailedDevicesGetASheet) {
     for (const char* node : {"gpu02", "gpu03", "gpu04"}) EXPECT_THAT(first_screen, HasSubstr(node));
 }
 
+TEST(Page, CountsEachMissingGpuInTheTilesAndTheMap) {
+    support::FleetPlan plan = lean_plan(4, 4);
+    plan.faults = {{FaultKind::missing_node, 1}, {FaultKind::missing_gpu, 2}};
+    const std::string page = page_of(plan);
+    EXPECT_THAT(page, HasSubstr("<dt>missing</dt><dd>5</dd>"));
+    EXPECT_EQ(occurrences(page, "5 of 16 are missing"), 2U);
+    EXPECT_EQ(occurrences(page, R"(<i class="incomplete missing")"), 5U);
+}
+
+TEST(Page, ListsACauseThatANodesGpusShareOnce) {
+    support::FleetPlan plan = lean_plan(1, 8);
+    for (std::size_t gpu = 0; gpu < 8; ++gpu) plan.faults.push_back({FaultKind::ecc, 0, gpu});
+    const std::string page = page_of(plan);
+    EXPECT_EQ(occurrences(page.substr(0, page.find("<section")), "Failing memory"), 1U);
+    EXPECT_THAT(page, HasSubstr(">all 8 GPUs</a>"));
+    EXPECT_EQ(occurrences(page, "<article"), 8U);
+}
+
 TEST(Page, ARetestHidesNothingOnASheet) {
     const support::TempFolder folder;
     support::FleetPlan plan = lean_plan(1, 1);

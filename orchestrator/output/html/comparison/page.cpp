@@ -51,7 +51,7 @@ Markup warnings_in_short(const output::Reservations& reservations) {
     if (!reservations.origin.empty()) all.add(tag("span.caveat", reservations.origin));
     if (!reservations.not_ok.empty())
         all.add(tag("a.caveat", reservations.status == ExitStatus::failed
-                                    ? "A device gave a wrong answer"
+                                    ? "A device returned incorrect results"
                                     : "Some results are missing")
                     .set("href", "#reservations"));
     return all;

@@ -9,12 +9,16 @@
 #include "orchestrator/output/html/sections/sections.hpp"
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/text/findings.hpp"
+#include "orchestrator/text/headline.hpp"
 
 namespace shakedown::html {
 namespace {
 
 /// Past this many devices, a cell is too small for its figure.
 constexpr std::size_t most_roomy_cells = 400;
+
+/// Of one node: a slip of the finger in an inventory must not fill the page.
+constexpr std::size_t most_missing_cells = 64;
 
 struct Shade {
     double below;  // in tolerances, so that a noisy host-side figure does not tint the whole map
@@ -55,11 +59,19 @@ NodeCells cells_by_node(const PageData& page, bool roomy) {
     NodeCells nodes;
     for (std::size_t device = 0; device < page.fleet.devices.size(); ++device)
         nodes[page.verdict.devices[device].node].push_back(map_cell(page, device, roomy));
+    std::map<std::string, std::string> why;
     for (const verdict::Gap& missing : page.verdict.missing)
-        if (!missing.node.empty())
-            nodes[missing.node].push_back(
-                tag("i.incomplete")
-                    .set("title", dotted({missing.node, text::sentence(missing.what)})));
+        if (!missing.node.empty()) why.try_emplace(missing.node, text::sentence(missing.what));
+    for (const verdict::MissingGpus& gpus : page.missing_gpus) {
+        const Markup cell =
+            tag("i.incomplete.missing")
+                .set("title", dotted({gpus.node, why[gpus.node], text::slots_of(gpus)}));
+        std::vector<Markup>& cells = nodes[gpus.node];
+        cells.insert(cells.end(), std::min(gpus.count, most_missing_cells), cell);
+        why.erase(gpus.node);
+    }
+    for (const auto& [node, sentence] : why)
+        nodes[node].push_back(tag("i.incomplete").set("title", dotted({node, sentence})));
     return nodes;
 }
 
@@ -108,15 +120,17 @@ Markup map_legend() {
 }  // namespace
 
 Section fleet_map_section(const PageData& page) {
-    const std::size_t cells = page.fleet.devices.size() + page.verdict.missing.size();
-    if (cells < 2) return {};
+    const std::size_t gpus = page.fleet.devices.size() + total_of(page.missing_gpus);
+    const std::size_t cells = gpus + page.verdict.missing.size();
+    if (gpus == 0 || cells < 2) return {};
     const bool roomy = cells <= most_roomy_cells;
     const NodeCells nodes = cells_by_node(page, roomy);
+    const std::string share = text::share_missing(page.missing_gpus, page.fleet.devices.size());
     const std::string lead =
         std::string(roomy ? "A row" : "A column") +
         " is a node, with its devices in PCI order and anything missing last. Each device is "
         "shaded by the figure that comes nearest to failing, against its peers or the baseline." +
-        (roomy ? " Minus is worse." : "");
+        (roomy ? " Minus is worse." : "") + (share.empty() ? "" : " " + share + ".");
     return {"map", "Fleet map", lead,
             tag("div.card", map_legend(), roomy ? roomy_map(nodes) : dense_map(nodes))};
 }

@@ -54,10 +54,9 @@ Markup how_judged(const PageData& page) {
          "lie clearly outside their own spread. A near miss is a warning."),
         tolerances_of(page),
         ("Unless the rules set its tolerance, a figure that follows the host fails only for a "
-         "gross "
-         "loss, or with a cause or a retest to support it."),
+         "gross loss, or with a cause or a retest to support it."),
         "Each GPU is also held to what its own hardware allows.",
-        "A wrong answer or a hardware error fails a device whatever its figures.",
+        "Data corruption or a hardware error fails a device whatever its figures.",
         "A device that was not fully measured never passes.",
         inputs.baseline.empty() ? "" : "Baseline: " + inputs.baseline,
         inputs.rules.empty() ? "The rules are the built-in ones." : "Rules: " + inputs.rules};

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "orchestrator/output/html/limits.hpp"
@@ -8,6 +7,7 @@
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/output/next_steps.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/headline.hpp"
 #include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -18,50 +18,72 @@ namespace {
 constexpr std::size_t troubles_on_a_screen = 16;
 constexpr std::size_t troubles_at_first = 10;
 
-/// A subject that did not pass, or something that is missing.
+/// A subject that did not pass, a node whose devices share a fault, or something that is missing.
 struct Trouble {
     Grade grade = Grade::fail;
     std::string node;
     std::string cause;
-    std::string detail;
-    std::optional<std::size_t> subject;  // see Verdict::of
+    verdict::SharedFault fault;          // without subjects for what is missing,
+    const verdict::Note* gap = nullptr;  // which this tells of
+
+    std::size_t count() const { return std::max<std::size_t>(fault.subjects.size(), 1); }
 };
 
 std::vector<Trouble> troubles_of(const PageData& page) {
     std::vector<Trouble> troubles;
-    for (std::size_t i = 0; i < page.verdict.size(); ++i) {
-        const SubjectVerdict& own = page.verdict.of(i);
-        if (own.grade == Grade::pass) continue;
-        const auto title = own.findings.empty() ? "" : title_of(own.findings.front(), page.fleet);
-        troubles.push_back(
-            {own.grade, own.node, page.cause_of(i), text::chief_fault(own, title), i});
-    }
+    for (const Grade grade : {Grade::fail, Grade::incomplete, Grade::warn})
+        for (const verdict::SharedFault& fault : faults_of(page.verdict, grade))
+            troubles.push_back(
+                {grade, page.verdict.of(fault.worst()).node, page.cause_of(fault.worst()), fault});
     for (const verdict::Gap& missing : page.verdict.missing)
-        troubles.push_back(
-            {Grade::incomplete, missing.node, "Missing", text::sentence(missing.what)});
+        troubles.push_back({Grade::incomplete, missing.node, "Missing", {}, &missing.what});
     std::ranges::stable_sort(troubles, std::greater{}, &Trouble::grade);
     return troubles;
 }
 
 std::vector<Markup> cells_of_trouble(const PageData& page, const Trouble& trouble) {
-    const Markup cause =
-        tag("span", tag("b", trouble.cause), " ", tag("small", shortened(trouble.detail, 300)));
-    if (!trouble.subject) return {badge(trouble.grade), trouble.node, {}, {}, {}, cause};
-    if (const auto& own = page.verdict.of(*trouble.subject); !own.is_device())
-        return {badge(trouble.grade), trouble.node, text::name_in_node(own), {}, {}, cause};
-    const Device& device = page.fleet.devices[*trouble.subject];
-    const std::string_view address = fact(device.facts, device_fact::pci_address);
+    const auto cause = [&](const std::string& detail) -> Markup {
+        return tag("span", tag("b", trouble.cause), " ", tag("small", shortened(detail, 300)));
+    };
+    if (trouble.gap != nullptr) {
+        const auto gpus =
+            std::ranges::find(page.missing_gpus, trouble.node, &verdict::MissingGpus::node);
+        const std::string slots =
+            gpus == page.missing_gpus.end() ? "" : text::in_words(gpus->slots, 1);
+        return {
+            badge(trouble.grade), trouble.node, {}, slots, {}, cause(text::sentence(*trouble.gap))};
+    }
+    const std::size_t subject = trouble.fault.worst();
+    const SubjectVerdict& own = page.verdict.of(subject);
+    const auto title = own.findings.empty() ? "" : title_of(own.findings.front(), page.fleet);
+    const std::string detail = text::chief_fault(own, title);
+    if (!own.is_device())
+        return {badge(trouble.grade), trouble.node, text::name_in_node(own), {}, {}, cause(detail)};
+
+    const std::string model = page.kinds.size() > 1 ? page.kind_of(subject).label : "";
+    const std::string id = text::short_id(own.device);
+    if (trouble.fault.is_of_node()) {
+        const std::string sharers = text::sharers_of(trouble.fault, page.device_noun);
+        return {badge(trouble.grade),
+                trouble.node,
+                link_to_device(subject).add(sharers),
+                {},
+                model,
+                cause(own.grade == Grade::incomplete ? detail : id + ", for one: " + detail)};
+    }
+    const std::string_view address =
+        fact(page.fleet.devices[subject].facts, device_fact::pci_address);
     return {badge(trouble.grade),
             trouble.node,
-            link_to_device(*trouble.subject).add(text::short_id(device.id)),
+            link_to_device(subject).add(id),
             address == unavailable ? "" : address,
-            page.kinds.size() > 1 ? page.kind_of(*trouble.subject).label : "",
-            cause};
+            model,
+            cause(detail)};
 }
 
 Markup trouble_table(const PageData& page, const std::vector<Trouble>& troubles) {
     constexpr std::size_t most_rows = 1000;
-    Table table({{"Verdict"}, {"Node"}, {"Device"}, {"PCI address"}, {"Model"}, {"Cause"}});
+    Table table({{"Verdict"}, {"Node"}, {"Part"}, {"PCI address"}, {"Model"}, {"Cause"}});
     for (const Trouble& trouble : troubles)
         if (table.size() < most_rows) table.add_row(cells_of_trouble(page, trouble));
     const bool all_fit = troubles.size() <= troubles_on_a_screen;
@@ -83,8 +105,8 @@ std::string start_of_host_list(const std::vector<std::string>& nodes, const Flee
 
 /// In a large fleet every figure has a few near misses, and a row for each would be noise.
 bool is_near_miss(const PageData& page, const Trouble& trouble) {
-    if (trouble.grade != Grade::warn || !trouble.subject) return false;
-    const auto& findings = page.verdict.of(*trouble.subject).findings;
+    if (trouble.grade != Grade::warn || trouble.gap != nullptr) return false;
+    const auto& findings = page.verdict.of(trouble.fault.worst()).findings;
     return !findings.empty() && !findings.front().cause.is_known &&
            findings.front().against != verdict::Against::health;
 }
@@ -96,7 +118,8 @@ Markup cause_table(const PageData& page, const std::vector<Trouble>& troubles) {
     for (const Trouble& trouble : troubles) {
         const std::string cause =
             is_near_miss(page, trouble) ? "A near miss in some figure" : trouble.cause;
-        by_cause[{trouble.grade, cause}].push_back(trouble.node);
+        std::vector<std::string>& nodes = by_cause[{trouble.grade, cause}];
+        nodes.insert(nodes.end(), trouble.count(), trouble.node);
     }
     std::vector<std::pair<std::pair<Grade, std::string>, std::vector<std::string>>> rows(
         by_cause.begin(), by_cause.end());
@@ -111,14 +134,32 @@ Markup cause_table(const PageData& page, const std::vector<Trouble>& troubles) {
     return tag("div.causes", tag("h4", "By cause"), table.sortable(troubles_on_a_screen));
 }
 
-Markup grade_counts(const verdict::Verdict& verdict) {
-    Element counts("dl.counts");
+/// Of the devices, or in a run without any of the ports, or of the nodes. They add up to the total.
+Markup grade_counts(const PageData& page) {
+    const verdict::Verdict& verdict = page.verdict;
+    const std::size_t missing = total_of(page.missing_gpus);
+    const bool of_devices = verdict.devices.size() + missing > 0;
+    const bool has_ports =
+        std::ranges::count(verdict.subjects, SubjectKind::port, &SubjectVerdict::kind) > 0;
+    const SubjectKind kind = has_ports ? SubjectKind::port : SubjectKind::node;
+    const auto count_of = [&](Grade grade) -> std::size_t {
+        if (of_devices) return verdict.count(grade);
+        return std::ranges::count_if(verdict.subjects, [&](const SubjectVerdict& own) {
+            return own.kind() == kind && own.grade == grade && own.is_listed();
+        });
+    };
+    Element tiles("dl");
     for (const Grade grade : {Grade::pass, Grade::warn, Grade::fail, Grade::incomplete}) {
-        const std::size_t count = verdict.count(grade);
-        counts.add(tag("div", tag("dt", name_of(grade)), tag("dd", whole(count)))
-                       .add_class(count > 0 ? name_of(grade) : "none"));
+        const std::size_t count = count_of(grade);
+        tiles.add(tag("div", tag("dt", name_of(grade)), tag("dd", whole(count)))
+                      .add_class(count > 0 ? name_of(grade) : "none"));
     }
-    return counts;
+    if (missing > 0)
+        tiles.add(tag("div.incomplete.missing", tag("dt", "missing"), tag("dd", whole(missing))));
+    const std::string noun = of_devices ? page.device_noun : text::noun_of(kind);
+    const std::string share = text::share_missing(page.missing_gpus, verdict.devices.size());
+    return tag("div.counts", tiles,
+               tag("p", capitalised(noun), "s", share.empty() ? "" : ": " + share));
 }
 
 Markup what_was_run(const PageData& page) {
@@ -176,8 +217,7 @@ Markup verdict_summary(const PageData& page) {
         "div", tag("h2", tag("b", heading_from(name_of(grade))), " ", tag("span", news.front())),
         tag("p", other), what_was_run(page), what_was_left_out(page), caveats(page));
     Element summary =
-        tag("div.card.verdict",
-            tag("header", words, grade_counts(page.verdict)).add_class(name_of(grade)));
+        tag("div.card.verdict", tag("header", words, grade_counts(page)).add_class(name_of(grade)));
 
     const std::vector<Trouble> troubles = troubles_of(page);
     if (troubles.size() > troubles_on_a_screen) summary.add(cause_table(page, troubles));
