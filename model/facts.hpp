@@ -68,6 +68,7 @@ namespace host_fact {
 inline constexpr const char* hostname = "hostname";
 inline constexpr const char* cpu = "cpu";  // the model's name
 inline constexpr const char* cpu_count = "cpu_count";
+inline constexpr const char* virtual_machine = "virtual_machine";  // yes, no
 inline constexpr const char* governor = "governor";
 inline constexpr const char* kernel = "kernel";
 inline constexpr const char* os = "os";
