@@ -27,6 +27,7 @@ constexpr auto names_of(LinkLayer) {
 namespace port_fact {
 inline constexpr const char* link_layer = "link_layer";  // see LinkLayer
 inline constexpr const char* state = "state";            // up, down
+inline constexpr const char* link_state = "link_state";  // the kernel's words: INIT, LinkUp
 inline constexpr const char* rate_gbit_s = "rate_gbit_s";
 inline constexpr const char* adapter = "adapter";  // its model: MT4129
 inline constexpr const char* firmware = "firmware";
@@ -40,5 +41,17 @@ inline constexpr const char* buffer_overruns = "excessive_buffer_overrun_errors"
 inline constexpr const char* link_integrity = "local_link_integrity_errors";
 inline constexpr const char* symbol_errors = "symbol_error";
 }  // namespace port_counter
+
+inline bool is_up(const PortRecord& port) {
+    return fact(port.facts, port_fact::state) == "up";
+}
+
+inline bool has_rdma(const PortRecord& port) {
+    const std::string_view layer = fact(port.facts, port_fact::link_layer);
+    return layer == name_of(LinkLayer::infiniband) || layer == name_of(LinkLayer::roce);
+}
+
+/// The `backend` of every result between two ports.
+inline constexpr const char* port_backend = "ucx";
 
 }  // namespace shakedown

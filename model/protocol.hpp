@@ -21,6 +21,10 @@ inline constexpr int socket_descriptor = 3;
 // A worker: Describe -> Description; Open -> Opened; then any number of
 // Measure -> (Started, Result...)... Finished. Where a task has several workers, each may ask its
 // coordinator within a point: Offer -> Offers, and NextRound -> Round.
+//
+// A port's worker: Open -> Opened, and if that is `ready`, an Offer of its address. Then for each
+// partner: Offers, with that one's address and no reply; and any number of Measure, as above. The
+// two ends keep in step over the link, and give the same results.
 
 struct Describe {
     std::string node;  // goes into the id of a device that has no UUID
@@ -36,9 +40,10 @@ struct Description {
     std::vector<DeviceRecord> devices;
     std::string problem;  // a driver is there, and does not work with this worker
     DeviceState problem_kind = DeviceState::broken;
+    std::string library;  // from a port's worker: the version and the file of the network's
 
     static auto fields(auto& m) {
-        return std::tie(m.version, m.backend, m.devices, m.problem, m.problem_kind);
+        return std::tie(m.version, m.backend, m.devices, m.problem, m.problem_kind, m.library);
     }
 };
 

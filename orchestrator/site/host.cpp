@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "model/sysfs.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 
@@ -28,15 +29,6 @@ std::string value_in(const fs::path& file, std::string_view key, char separator 
             return std::string(trim(text.substr(end + 1)));
     }
     return {};
-}
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-    std::vector<fs::path> entries;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
-        entries.push_back(entry->path());
-    std::ranges::sort(entries);
-    return entries;
 }
 
 std::string cpu_model(const fs::path& root) {
