@@ -1,7 +1,8 @@
 # The installed tree and its packages. Nothing in the tree knows its prefix, so it can be moved:
 # `shakedown` finds the other programs beside itself, and kernels and suites are built in.
 
-foreach(program shakedown shakedown-monitor shakedown-worker-opencl ${SHAKEDOWN_CUDA_WORKER})
+foreach(program shakedown shakedown-fabric shakedown-monitor shakedown-worker-opencl
+                ${SHAKEDOWN_CUDA_WORKER})
     if(TARGET ${program})
         # Keeps the way to a site's own HDF5, which the loader would not find by itself.
         set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -8,6 +8,7 @@ set(folders
     transfer
     compute
     load
+    fabric
     peer)
 
 # A folder's .cpp files are host code. Each NAME.cu and NAME.cl is one program of kernels, and

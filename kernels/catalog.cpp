@@ -4,6 +4,7 @@
 
 #include "kernels/atomic/benchmarks.hpp"
 #include "kernels/compute/benchmarks.hpp"
+#include "kernels/fabric/benchmarks.hpp"
 #include "kernels/latency/benchmarks.hpp"
 #include "kernels/launch/benchmarks.hpp"
 #include "kernels/load/benchmarks.hpp"
@@ -57,6 +58,7 @@ const std::vector<BenchmarkInfo>& benchmark_infos() {
     static const std::vector<BenchmarkInfo> infos = [] {
         std::vector<BenchmarkInfo> each;
         for (const Benchmark& benchmark : catalog()) each.push_back(benchmark.info);
+        each.insert(each.end(), {fabric::bandwidth(), fabric::latency()});
         return each;
     }();
     return infos;

@@ -11,6 +11,7 @@ endif()
 
 if(NOT SHAKEDOWN_WORKER_ONLY)
     shakedown_module(amd SOURCES amd.cpp PUBLIC shakedown::model)
+    add_subdirectory(fabric)
     add_subdirectory(opencl)
     add_subdirectory(telemetry)
 endif()

@@ -55,6 +55,8 @@ Programs find_programs(const std::vector<fs::path>& folders) {
     for (const fs::path& folder : folders) {
         const fs::path monitor = folder / "shakedown-monitor";
         if (!found.monitor && is_program(monitor)) found.monitor = monitor;
+        const fs::path fabric = folder / "shakedown-fabric";
+        if (!found.fabric && is_program(fabric)) found.fabric = fabric;
         std::error_code error;
         for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
              entry.increment(error)) {
