@@ -45,6 +45,9 @@ inline constexpr const char* worker = "worker";
 inline constexpr const char* expect_gpus = "expect_gpus";
 inline constexpr const char* idle_only = "idle_only";
 inline constexpr const char* ports = "ports";  // mlx5_0,mlx5_1
+// Only with commands, so that a retest can name them again.
+inline constexpr const char* suite_file = "suite_file";
+inline constexpr const char* suite_set = "suite_set";  // each `--set` on a line
 }  // namespace option
 
 /// Whether the run is a health check, which leaves busy GPUs alone and does not miss them.
@@ -80,10 +83,11 @@ struct NodeReport {
     std::vector<Measurement> measurements;
     std::vector<Event> events;
     std::vector<PortRecord> ports;
+    std::vector<CommandOutput> outputs;
 
     static auto fields(auto& r) {
         return std::tie(r.run, r.node, r.host, r.devices, r.metrics, r.results, r.measurements,
-                        r.events, r.ports);
+                        r.events, r.ports, r.outputs);
     }
 };
 

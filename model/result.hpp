@@ -12,14 +12,18 @@
 
 namespace shakedown {
 
-enum class Status { ok, unsupported, wrong_answer, error, timeout, crashed, not_run };
+/// `failed` is the word of a site's command or of another tool. Unlike a wrong answer, a later run
+/// can clear it.
+enum class Status { ok, unsupported, wrong_answer, error, timeout, crashed, not_run, failed };
 constexpr auto names_of(Status) {
-    return words("ok", "unsupported", "wrong_answer", "error", "timeout", "crashed", "not_run");
+    return words("ok", "unsupported", "wrong_answer", "error", "timeout", "crashed", "not_run",
+                 "failed");
 }
 
 constexpr ExitStatus exit_status_of(Status status) {
     if (status == Status::ok || status == Status::unsupported) return ExitStatus::done;
-    return status == Status::wrong_answer ? ExitStatus::failed : ExitStatus::incomplete;
+    return status == Status::wrong_answer || status == Status::failed ? ExitStatus::failed
+                                                                      : ExitStatus::incomplete;
 }
 
 /// Why a row has the status `not_run`.

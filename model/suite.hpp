@@ -8,6 +8,7 @@
 
 #include "model/names.hpp"
 #include "model/result.hpp"
+#include "model/site_command.hpp"
 
 namespace shakedown {
 
@@ -53,11 +54,12 @@ struct Suite {
     std::vector<std::string> only;      // see `selects`; empty: every metric
     Technique technique;
     std::vector<Task> tasks;
+    std::vector<SiteCommand> commands;
 
     bool operator==(const Suite&) const = default;
     static auto fields(auto& s) {
         return std::tie(s.name, s.mode, s.timeout_s, s.duration_s, s.backends, s.every_backend,
-                        s.only, s.technique, s.tasks);
+                        s.only, s.technique, s.tasks, s.commands);
     }
 };
 

@@ -30,7 +30,8 @@ int weight_of(const Result& row) {
     switch (row.status) {
         case Status::unsupported: return 0;
         case Status::ok: return row.samples.empty() ? 1 : 2;
-        case Status::wrong_answer: return 4;
+        case Status::failed: return 4;
+        case Status::wrong_answer: return 5;
         default: return 3;
     }
 }

@@ -95,8 +95,10 @@ std::vector<DeviceKind> kinds_among(const std::vector<Device>& devices) {
 }
 
 ExitStatus Missing::exit_status() const {
-    if (std::ranges::count(gaps, Status::wrong_answer, &Absence::status) > 0)
-        return ExitStatus::failed;
+    const auto fails = [](const Absence& gap) {
+        return exit_status_of(gap.status) == ExitStatus::failed;
+    };
+    if (std::ranges::any_of(gaps, fails)) return ExitStatus::failed;
     return gaps.empty() ? ExitStatus::done : ExitStatus::incomplete;
 }
 

@@ -190,6 +190,7 @@ public:
 
     void operator()(Planned planned) { results_.plan(std::move(planned.row)); }
     void operator()(Result&& result) { results_.add(std::move(result)); }
+    void operator()(CommandOutput output) { report_.outputs.push_back(std::move(output)); }
     void operator()(Event event) { new_events_.push_back(std::move(event)); }
 
     void operator()(Measurement measurement) {
@@ -207,6 +208,9 @@ public:
         report_.results = results_.take(report_.devices);
         keep_latest(report_.measurements, [](const Measurement& each) {
             return std::tie(each.device, each.started, each.backend, each.task, each.subject);
+        });
+        keep_latest(report_.outputs, [](const CommandOutput& each) {
+            return std::tie(each.task, each.device, each.subject, each.started, each.stream);
         });
         report_.events.insert(report_.events.end(), new_events_.begin(), new_events_.end());
         keep_latest(report_.events, [](const Event& event) {

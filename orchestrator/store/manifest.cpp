@@ -55,23 +55,52 @@ const Json& list_at(const Json& json, const char* key) {
     return json.at(key);
 }
 
+Json command_json(const SiteCommand& command) {
+    Json figures = Json::array();
+    for (const FigurePattern& figure : command.figures)
+        figures.push_back({{"metric", figure.metric},
+                           {"pattern", figure.pattern},
+                           {"unit", figure.unit},
+                           {"better", name_of(figure.better)}});
+    return {{"name", command.name},
+            {"scope", name_of(command.scope)},
+            {"run", command.run},
+            {"timeout_s", command.timeout_s},
+            {"parser", command.parser ? Json(name_of(*command.parser)) : Json()},
+            {"figures", std::move(figures)}};
+}
+
+SiteCommand command_of(const Json& json) {
+    SiteCommand command{.name = json.at("name"), .scope = word_at<CommandScope>(json, "scope")};
+    json.at("run").get_to(command.run);
+    json.at("timeout_s").get_to(command.timeout_s);
+    if (!json.at("parser").is_null()) command.parser = word_at<ImportFormat>(json, "parser");
+    for (const Json& figure : list_at(json, "figures"))
+        command.figures.push_back({figure.at("metric"), figure.at("pattern"), figure.at("unit"),
+                                   word_at<Better>(figure, "better")});
+    return command;
+}
+
 Json suite_json(const Suite& suite) {
     Json tasks = Json::array();
     for (const Task& task : suite.tasks)
         tasks.push_back({{"benchmark", task.benchmark}, {"settings", task.settings}});
-    return {{"name", suite.name},
-            {"mode", name_of(suite.mode)},
-            {"timeout_s", suite.timeout_s},
-            {"duration_s", suite.duration_s},
-            {"backends", suite.backends},
-            {"every_backend", suite.every_backend},
-            {"only", suite.only},
-            {"gpu_timing", name_of(suite.technique.gpu_timing)},
-            {"seed", suite.technique.seed},
-            {"repeats", suite.technique.repeats},
-            {"precision", suite.technique.precision},
-            {"sample_time_s", suite.technique.sample_time_s},
-            {"benchmarks", std::move(tasks)}};
+    Json json = {{"name", suite.name},
+                 {"mode", name_of(suite.mode)},
+                 {"timeout_s", suite.timeout_s},
+                 {"duration_s", suite.duration_s},
+                 {"backends", suite.backends},
+                 {"every_backend", suite.every_backend},
+                 {"only", suite.only},
+                 {"gpu_timing", name_of(suite.technique.gpu_timing)},
+                 {"seed", suite.technique.seed},
+                 {"repeats", suite.technique.repeats},
+                 {"precision", suite.technique.precision},
+                 {"sample_time_s", suite.technique.sample_time_s},
+                 {"benchmarks", std::move(tasks)}};
+    for (const SiteCommand& command : suite.commands)
+        json["commands"].push_back(command_json(command));
+    return json;
 }
 
 Suite suite_of(const Json& json) {
@@ -93,6 +122,9 @@ Suite suite_of(const Json& json) {
         entry.at("benchmark").get_to(task.benchmark);
         entry.at("settings").get_to(task.settings);
     }
+    if (json.contains("commands"))
+        for (const Json& entry : list_at(json, "commands"))
+            suite.commands.push_back(command_of(entry));
     return suite;
 }
 

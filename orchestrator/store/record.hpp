@@ -23,7 +23,7 @@ struct Planned {
 };
 
 /// One thing that a rank learns about its node. model/codec.hpp encodes one, or a vector of them.
-using Record =
-    std::variant<HostFacts, DeviceRecord, Metric, Planned, Result, Measurement, Event, PortRecord>;
+using Record = std::variant<HostFacts, DeviceRecord, Metric, Planned, Result, Measurement, Event,
+                            PortRecord, CommandOutput>;
 
 }  // namespace shakedown::store

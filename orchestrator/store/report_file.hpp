@@ -37,11 +37,12 @@ inline bool essential_result(const ResultGlance& result) {
     return result.judged || result.headline || result.status != Status::ok;
 }
 
-/// How much of a report to read. The default is all but the samples.
+/// How much of a report to read. The default is all but the samples and the outputs.
 struct ReadOptions {
     std::function<bool(const ResultGlance&)> results = every_result;
     std::function<bool(const ResultGlance&)> samples = no_result;  // asked only of results kept
     bool readings = true;  // the time series in each Measurement's conditions
+    bool outputs = false;  // what the site's commands printed
 };
 
 /// Throws InputError, in one line that names the file, if it is missing, empty, truncated, damaged,
@@ -51,7 +52,7 @@ NodeReport read_report(const std::filesystem::path& file, const ReadOptions& opt
 /// Only the node, its host and its devices, which is quick. Throws as `read_report`.
 NodeReport read_inventory(const std::filesystem::path& file);
 
-/// With every sample.
+/// With every sample and output.
 NodeReport read_whole_report(const std::filesystem::path& file);
 
 /// The bytes of the report's file. RunFolder::write_report puts them into a run.

@@ -33,6 +33,10 @@ inline constexpr auto descriptions = std::to_array<std::pair<const char*, std::s
     {"events", "Xid errors, notes, and what is missing. Times are seconds since 1970."},
     {"measurements", "Each benchmark's turn on a subject: when, how long, and what disturbed it."},
     {"telemetry", "Clocks, temperature and power. measurement is a row number in /measurements."},
+    {"outputs",
+     "One row for each stream to which a site's command printed. It owns byte_count of "
+     "/output_bytes from first_byte on."},
+    {"output_bytes", "What the site's commands printed, as it came."},
     {"suite", "The suite as JSON, with every default filled in."},
     {"options", "The options of the run that chose devices and workers."},
     {"software", "The versions of Shakedown and its libraries."},
@@ -173,6 +177,16 @@ void counter_columns(auto& table, auto& counter) {
     table("counter", counter.name);
     table("before", counter.before);
     table("after", counter.after);
+}
+
+void output_columns(auto& table, auto& output, auto& slice) {
+    table("device", output.device);
+    table("task", output.task);
+    table("started", output.started);
+    table("stream", output.stream);
+    table("printed_bytes", output.printed_bytes);
+    table("first_byte", slice.first);
+    table("byte_count", slice.count);
 }
 
 void event_columns(auto& table, auto& event) {

@@ -192,6 +192,22 @@ void read_readings(hid_t file, std::vector<Measurement>& measurements) {
     }
 }
 
+std::vector<CommandOutput> read_outputs(hid_t file) {
+    if (H5Lexists(file, "outputs", H5P_DEFAULT) == 0) return {};
+    h5::Dataset bytes(file, "output_bytes");
+    std::vector<CommandOutput> outputs;
+    for (TableReader table(file, "outputs"); table.next();) {
+        CommandOutput& output = outputs.emplace_back();
+        layout::SampleSlice slice;
+        layout::output_columns(table, output, slice);
+        layout::subject_columns(table, output.subject);
+        if (slice.first > bytes.size() || slice.count > bytes.size() - slice.first)
+            table.reject("first_byte", "points outside /output_bytes");
+        for (std::size_t i = 0; i < slice.count; ++i) output.text += bytes.row(slice.first + i);
+    }
+    return outputs;
+}
+
 NodeReport read_contents(hid_t file, const ReadOptions& options) {
     NodeReport report;
     read_identity(file, report);
@@ -207,6 +223,7 @@ NodeReport read_contents(hid_t file, const ReadOptions& options) {
         [](auto& table, auto& row) { layout::measurement_columns(table, row); });
     if (options.readings) read_readings(file, report.measurements);
     report.results = read_results(file, options);
+    if (options.outputs) report.outputs = read_outputs(file);
     return report;
 }
 
@@ -240,7 +257,7 @@ NodeReport read_inventory(const std::filesystem::path& file) {
 }
 
 NodeReport read_whole_report(const std::filesystem::path& file) {
-    return read_report(file, {.samples = every_result});
+    return read_report(file, {.samples = every_result, .outputs = true});
 }
 
 }  // namespace shakedown::store

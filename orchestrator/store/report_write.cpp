@@ -41,6 +41,9 @@ void write_subject(TableWriter& table, const auto& row) {
 std::uint64_t version_needed_by(const NodeReport& report) {
     const auto of_device = [](const auto& row) { return subject_kind(row) == SubjectKind::device; };
     const auto of_device_or_node = [](const Event& event) { return event.subject == Subject{}; };
+    if (!report.run.suite.commands.empty() ||
+        std::ranges::count(report.results, Status::failed, &Result::status) > 0)
+        return layout::report_version;
     return std::ranges::all_of(report.results, of_device) &&
                    std::ranges::all_of(report.measurements, of_device) &&
                    std::ranges::all_of(report.events, of_device_or_node)
@@ -175,6 +178,22 @@ void write_measurements(hid_t file, const std::vector<Measurement>& measurements
     });
 }
 
+void write_outputs(hid_t file, const std::vector<CommandOutput>& outputs) {
+    if (outputs.empty()) return;
+    std::string bytes;
+    std::vector<std::pair<const CommandOutput*, layout::SampleSlice>> rows;
+    for (const CommandOutput& output : outputs) {
+        rows.push_back({&output, {bytes.size(), output.text.size()}});
+        bytes += output.text;
+    }
+    write_rows(file, "outputs", rows, [&](TableWriter& table, const auto& row) {
+        const CommandOutput& output = row.first == nullptr ? outputs.front() : *row.first;
+        layout::output_columns(table, output, row.second);
+        write_subject(table, output);
+    });
+    h5::write_dataset(file, "output_bytes", H5T_NATIVE_UINT8, bytes);
+}
+
 }  // namespace
 
 std::string report_image(const NodeReport& report) {
@@ -190,6 +209,7 @@ std::string report_image(const NodeReport& report) {
         });
         write_measurements(file, report.measurements);
         write_results(file, report);
+        write_outputs(file, report.outputs);
         for (const auto& [name, description] : layout::descriptions)
             if (H5Lexists(file, name, H5P_DEFAULT) > 0)
                 h5::write_attribute(h5::Handle(H5Dopen2(file, name, H5P_DEFAULT)), "description",

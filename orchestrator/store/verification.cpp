@@ -20,7 +20,7 @@ namespace {
 
 bool tells_of_a_fault(const Record& record) {
     if (const auto* result = std::get_if<Result>(&record))
-        return result->status == Status::wrong_answer;
+        return exit_status_of(result->status) == ExitStatus::failed;
     if (const auto* device = std::get_if<DeviceRecord>(&record))
         return device->state == DeviceState::wrong_answer ||
                std::ranges::any_of(device->counters, [](const Counter& c) { return c.rise() > 0; });
