@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 
 shakedown_module(model
-    SOURCES cublas.cpp environment.cpp facts.cpp frame.cpp metric.cpp params.cpp parent_link.cpp
+    SOURCES cublas.cpp environment.cpp fabric_round.cpp facts.cpp frame.cpp metric.cpp params.cpp parent_link.cpp
             port_files.cpp result.cpp statistics.cpp sysfs.cpp text.cpp units.cpp
             version.cpp xid_catalog.cpp
     PUBLIC fmt::fmt

@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "model/fabric_round.hpp"
+
 namespace shakedown::store {
 namespace {
 
@@ -86,6 +88,9 @@ private:
         Point point;
         point.reserve(160);
         for (const std::string_view part : parts) point.append(part).push_back('\0');
+        // Ports are measured again before they are blamed, and a verdict needs every try.
+        if (const FabricRound round = port.empty() ? FabricRound{} : round_in(result.details))
+            point += with_round({}, round);
         return point;
     }
 

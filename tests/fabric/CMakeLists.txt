@@ -1,0 +1,1 @@
+shakedown_tests(fabric SOURCES planner_test.cpp LINK shakedown::generated_fabric)
