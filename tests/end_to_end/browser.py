@@ -59,10 +59,14 @@ def texts(tab, selector):
 
 def printed_pages(tab, pdf, paper):
     """Prints to a PDF file, and gives the text of each of its pages."""
-    if not shutil.which("pdfinfo"):
-        pytest.skip("pdfinfo (poppler-utils) is not on PATH")
     width, height = PAPER_INCHES[paper]
     reply = tab.execute_cdp_cmd("Page.printToPDF", {"paperWidth": width, "paperHeight": height})
-    pdf.write_bytes(base64.b64decode(reply["data"]))
+    return pages_of(reply["data"], pdf)
+
+
+def pages_of(encoded, pdf):
+    if not shutil.which("pdfinfo"):
+        pytest.skip("pdfinfo (poppler-utils) is not on PATH")
+    pdf.write_bytes(base64.b64decode(encoded))
     facts = dict(line.split(":", 1) for line in run("pdfinfo", pdf).stdout.splitlines())
     return run("pdftotext", "-layout", pdf, "-").stdout.split("\f")[: int(facts["Pages"])]

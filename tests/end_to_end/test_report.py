@@ -2,10 +2,13 @@
 
 import csv
 import json
+import re
+import time
 
 import pytest
 
-from browser import find, printed_pages, texts, visit
+from browser import find, pages_of, printed_pages, texts, visit
+from firefox import firefox
 from programs import TEST_BIN, run, shakedown
 
 EVERY_FAULT = ["hot", "narrow_link", "xid", "ecc", "wrong_answer", "slow metric=launch amount=100%"]
@@ -71,18 +74,20 @@ def test_sorting_and_filtering(tab, mixed_page):
 
 
 def test_a_phone_shows_each_cause_without_scrolling_sideways(tab, mixed_page):
-    phone = {"width": 400, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
     tab.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     visit(tab, mixed_page)
-    parts = ("html", ".troubles .scroll", ".models .scroll", ".spread .scroll")
+    parts = ("html", ".troubles .scroll", ".models .scroll", ".spread .scroll", ".devices .scroll")
     overflows = [
         tab.execute_script("return arguments[0].scrollWidth - arguments[0].clientWidth", part)
         for part in (find(tab, selector) for selector in parts)
     ]
     node, device = (find(tab, f".troubles td:nth-child({n})").rect for n in (2, 3))
+    serial, verdict = (find(tab, f"#d0 td:nth-child({n})").rect for n in (4, 6))
     tab.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    assert overflows == [0, 0, 0, 0]
+    assert overflows == [0, 0, 0, 0, 0]
     assert node["width"] > 25 and device["x"] > node["x"] + node["width"]
+    assert all(50 < cell["width"] < 390 - cell["x"] for cell in (serial, verdict))
 
 
 def test_dark_on_a_dark_screen(tab, mixed_page):
@@ -100,10 +105,79 @@ def test_dark_on_a_dark_screen(tab, mixed_page):
 def test_an_evidence_sheet_prints_alone_on_one_page(tab, mixed_page, tmp_path, paper):
     visit(tab, mixed_page)
     tab.execute_script("window.print = () => {}")  # there is no dialog to answer
-    find(tab, ".sheet button").click()
+    find(tab, ".sheet button.print").click()
     [page] = printed_pages(tab, tmp_path / "sheet.pdf", paper)
     for words in texts(tab, "#sheet-d0 .identity dd")[:4] + ["Xid 79", "Generated data"]:
         assert words in page
+
+
+def test_firefox_prints_a_sheet_alone_on_one_page(mixed_page, tmp_path):
+    press = """window.print = () => {};
+        document.querySelector("#sheet-d0 button.print").click()"""
+    with firefox(tmp_path / "profile") as command:
+        command("Navigate", url=mixed_page.as_uri())
+        command("ExecuteScript", script=press, args=[])
+        printed = command("Print", page={"width": 21.0, "height": 29.7})
+    [page] = pages_of(printed["value"], tmp_path / "sheet.pdf")
+    assert "Xid 79" in page and "Conditions" in page and "gpu06" not in page
+
+
+def test_a_sheet_is_saved_with_nothing_of_other_parts(tab, mixed_run, mixed_page, tmp_path):
+    visit(tab, mixed_page)
+    behaviour = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    tab.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+    _, serial, uuid = texts(tab, "#sheet-d0 .identity dd")[:3]
+    find(tab, "#sheet-d0 button.download").click()
+    saved = tmp_path / f"gpu01-{uuid[:12].lower()}.html"
+    deadline = time.monotonic() + 60
+    while not (saved.exists() and saved.stat().st_size) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    shakedown("report", mixed_run, "--sheet", serial, "-o", tmp_path / "written.html")
+    for alone in (saved, tmp_path / "written.html"):
+        assert set(re.findall(r"gpu\d\d|GPU-\w{8}", alone.read_text())) == {"gpu01", uuid[:12]}
+        visit(tab, alone)
+        [page] = printed_pages(tab, tmp_path / "sheet.pdf", "A4")
+        assert serial in page and "Xid 79" in page
+
+
+def test_a_failed_gpu_its_sheet_and_its_row_lead_to_each_other(tab, mixed_page):
+    def click_shows(link, target):
+        find(tab, link).click()
+        top = tab.execute_script("return arguments[0].getBoundingClientRect().y", find(tab, target))
+        return 0 <= top < 100
+
+    visit(tab, mixed_page)
+    for _ in range(2):
+        tab.execute_script("scrollTo(0, 0)")
+        assert click_shows('.troubles a[href="#d0"]', "#sheet-d0")
+    for _ in range(2):
+        assert click_shows("#sheet-d21 .actions a", "#d21")
+        assert click_shows("#d21 a", "#sheet-d21")
+
+
+def test_the_inventory_sorts_addresses_and_prints_what_its_filter_finds(tab, tmp_path):
+    options = ("--nodes", "4:h100x8", "--detail", "lean", "--backends", "cuda")
+    visit(tab, report(generate(tmp_path / "run", *options, faults=["missing_node node=2"])))
+    find(tab, ".devices button").click()
+    for column in (2, 5):
+        find(tab, f".devices th:nth-child({column})").click()
+        codes = texts(tab, f".devices tr[id] td:nth-child({column})")
+        assert len(codes) == 24 and codes == sorted(codes)
+    assert "0000:18:00.0" in codes and "0000:2a:00.0" in codes
+
+    def rows_with(words):
+        find(tab, ".devices input").clear()
+        find(tab, ".devices input").send_keys(words)
+        return texts(tab, ".devices tbody tr")
+
+    [row] = rows_with("gpu03")
+    assert "8 GPUs" in row and "Missing" in row and "no report" in row
+    assert rows_with("gpu99") == []
+    assert texts(tab, ".devices output") == ["none of 25 matches “gpu99”"]
+    rows_with("gpu04")
+    printed = "".join(printed_pages(tab, tmp_path / "report.pdf", "A4"))
+    assert re.findall(r"(gpu\d\d) +GPU-\w{8}-", printed) == ["gpu04"] * 8
+    assert "8 of 25 match" in printed
 
 
 def test_the_printed_report_ends_with_a_page_for_each_sheet(tab, tmp_path):

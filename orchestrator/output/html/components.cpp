@@ -10,7 +10,7 @@ namespace shakedown::html {
 namespace {
 
 std::string_view class_of(Holds holds) {
-    if (holds == Holds::words) return "";
+    if (holds == Holds::words || holds == Holds::codes) return "";
     return holds == Holds::figures ? "n" : "drawing";
 }
 
@@ -64,7 +64,9 @@ Markup Table::draw(std::size_t shown) const {
             used.push_back(i);
     Element head("tr");
     for (const std::size_t i : used)
-        head.add(tag("th", columns_[i].title).add_class(class_of(columns_[i].holds)));
+        head.add(tag("th", columns_[i].title)
+                     .add_class(columns_[i].holds == Holds::codes ? "codes"
+                                                                  : class_of(columns_[i].holds)));
     Element body("tbody");
     for (std::size_t place = 0; place < rows_.size(); ++place) {
         Element row("tr");

@@ -21,7 +21,7 @@ struct Section {
 /// A word and a sign as well as a colour.
 Markup badge(Grade grade);
 
-/// Leads to the device's evidence sheet, or to its row of the inventory where it has no sheet.
+/// Leads to a subject's evidence sheet, or to a device's row of the inventory where it has none.
 Element link_to_device(std::size_t device);
 
 Element card(std::string_view title, std::string_view subtitle, const Markup& body,
@@ -35,7 +35,8 @@ Markup entry(std::string_view term, const Markup& value);
 /// Empty if there are no sentences; past `most`, it says how many more there are.
 Markup bullet_list(const std::vector<std::string>& sentences, std::size_t most);
 
-enum class Holds { words, figures, drawing };
+/// `codes` are hexadecimal, as UUIDs and PCI addresses are, and sort by their characters.
+enum class Holds { words, codes, figures, drawing };
 
 /// A column in which every cell is empty is left out.
 class Table {

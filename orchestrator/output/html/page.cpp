@@ -8,12 +8,18 @@
 #include "orchestrator/output/html/sections/sections.hpp"
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/words.hpp"
 
 namespace shakedown::html {
 namespace {
 
 /// With the style sheet and the first screen's frame, this stays under 10 MB: a mail's usual limit.
 constexpr std::size_t most_section_bytes = 9'700'000;
+
+/// A fleet that fails as a whole needs no sheet for each GPU, and must not cost the memory for
+/// them.
+constexpr std::size_t most_for_sheets = 2'500'000;
+constexpr std::size_t least_for_sheets = 200'000;
 
 std::vector<Section> sections_of(const PageData& page, std::size_t room) {
     // A run and its own retest show no drift.
@@ -26,8 +32,7 @@ std::vector<Section> sections_of(const PageData& page, std::size_t room) {
                                   spread_section(page),    charts_section(page),
                                   inventory_section(page), method_section(page)};
     for (const Section& section : sections) room -= std::min(room, section.body.source().size());
-    constexpr std::size_t least_for_evidence = 200'000;
-    sections.push_back(evidence_section(page, std::max(room, least_for_evidence)));
+    sections.push_back(evidence_section(page, std::clamp(room, least_for_sheets, most_for_sheets)));
     std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
     return sections;
 }
@@ -60,6 +65,12 @@ std::string report_page(const verdict::Inputs& inputs, const std::vector<std::st
         page.fleet.runs.empty() ? "" : text::date(page.fleet.runs.back().started);
     return whole_document(PageKind::report, dotted({day, name_of(page.verdict.grade)}),
                           document_body(page));
+}
+
+std::string sheets_page(const verdict::Inputs& inputs, const std::vector<std::string>& names) {
+    const verdict::Assessment assessment = verdict::assess(inputs);
+    return whole_document(PageKind::report, text::in_words(names),
+                          tag("main.alone", named_sheets(PageData(assessment), names)));
 }
 
 }  // namespace shakedown::html

@@ -11,4 +11,7 @@ namespace shakedown::html {
 std::string report_page(const verdict::Inputs& inputs,
                         const std::vector<std::string>& drift_only = {});
 
+/// The same, but it holds only the evidence sheets of these parts or nodes, to send to a vendor.
+std::string sheets_page(const verdict::Inputs& inputs, const std::vector<std::string>& names);
+
 }  // namespace shakedown::html

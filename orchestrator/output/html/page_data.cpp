@@ -115,7 +115,7 @@ const Deviation* PageData::worst_of(std::size_t device) const {
 
 std::vector<const Deviation*> PageData::worst_first(std::size_t device) const {
     std::vector<const Deviation*> deviations;
-    for (const Deviation& deviation : verdict.devices[device].deviations)
+    for (const Deviation& deviation : verdict.of(device).deviations)
         deviations.push_back(&deviation);
     std::ranges::stable_sort(deviations, std::greater{}, [&](const Deviation* each) {
         const double tolerances = each->worse_by / verdict.groups[each->group].tolerance;

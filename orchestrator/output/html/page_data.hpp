@@ -39,7 +39,7 @@ public:
 
     const Kind& kind_of(std::size_t device) const;
 
-    /// `gpu03 GPU-8932f937`. This and `cause_of` take the index of any subject.
+    /// `gpu03 GPU-8932f937`. This, `worst_first` and `cause_of` take the index of any subject.
     std::string name_of_device(std::size_t device) const;
 
     /// The figure that comes nearest to failing, or fails by most. Null if none was judged.

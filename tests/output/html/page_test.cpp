@@ -6,6 +6,7 @@
 
 #include "orchestrator/output/html/sections/sections.hpp"
 #include "orchestrator/store/run_folder.hpp"
+#include "orchestrator/text/format.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/write_fleet.hpp"
 
@@ -149,6 +150,82 @@ TEST(Page, ARetestHidesNothingOnASheet) {
     EXPECT_THAT(sheet, testing::ContainsRegex(R"(Thermal slowdown</td><td class="n">[1-9])"));
 }
 
+TEST(Page, ASheetNamesTheRunInWhichItsGpuOverheated) {
+    const support::TempFolder folder;
+    support::FleetPlan plan = lean_plan(1, 1);
+    std::vector<std::string> folders;
+    RunInfo hot;
+    for (plan.run = 0; plan.run < 4; ++plan.run) {
+        plan.faults.assign(plan.run == 1 ? 1 : 0, {FaultKind::hot});
+        if (plan.run == 1) hot = support::GeneratedFleet(plan).manifest().run;
+        support::write_fleet(plan, folders.emplace_back(folder / std::to_string(plan.run)));
+    }
+    const std::string page = sheets_page({.runs = folders}, {"gpu01"});
+    EXPECT_THAT(page, HasSubstr("in run " + hot.id + " of " + text::date(hot.started)));
+    EXPECT_THAT(page, HasSubstr("Run " + hot.id + " · " + text::date_and_time(hot.started)));
+    EXPECT_THAT(page, Not(HasSubstr(support::GeneratedFleet(plan).manifest().run.id)));
+}
+
+TEST(Page, IncorrectResultsLeadASheetWhichNamesEachSmAndUnit) {
+    support::FleetPlan plan = lean_plan(4, 1);
+    plan.faults = {{FaultKind::wrong_answer},
+                   {FaultKind::ecc},
+                   {FaultKind::xid},
+                   {FaultKind::narrow_link},
+                   {FaultKind::hot}};
+    std::string where;
+    for (int sm = 10; sm < 20; ++sm)
+        where += "SM " + std::to_string(sm) + " differs from the others in tensor-bf16; ";
+    const std::string page = page_of(plan, [&](NodeReport& report) {
+        if (report.node.name != "gpu01") return;
+        report.metrics.push_back({.name = "wool.errors", .unit = "count"});
+        add_headline(report, "", {1});
+        set_failure(report.results.back(), Status::wrong_answer, where);
+    });
+    const std::string sheet = page.substr(page.find("<article"));
+    EXPECT_THAT(sheet, HasSubstr(where));
+    const std::size_t first_row = sheet.find("<tbody>");
+    EXPECT_LT(sheet.find("incorrect results", first_row), sheet.find("</tr>", first_row));
+    EXPECT_THAT(sheet, HasSubstr("x4 (capable of x16)"));
+    EXPECT_THAT(sheet, HasSubstr("Also found: overheating"));
+}
+
+TEST(Page, EachKindOfPartHasASheetThatTellsOfNoOther) {
+    const support::TempFolder folder;
+    const support::FleetPlan plan = lean_plan(3, 3);
+    support::write_fleet(plan, folder / "run");
+    verdict::Assessment assessment = verdict::assess({.runs = {folder / "run"}});
+    const auto id = [&](std::size_t gpu) {
+        return support::GeneratedFleet(plan).device_id(1, gpu);
+    };
+    const auto fail = [&](const std::string& node, const std::string& device, Subject subject) {
+        assessment.verdict.subjects.push_back({.node = node,
+                                               .device = device,
+                                               .subject = std::move(subject),
+                                               .grade = Grade::fail,
+                                               .findings = {{.rule = verdict::rule::peers,
+                                                             .against = verdict::Against::peers,
+                                                             .value = 5,
+                                                             .reference = 50,
+                                                             .detail = verdict::OffReference{},
+                                                             .cause = {"link_or_end", false}}}});
+    };
+    fail("gpu01", "", {});
+    fail("gpu02", id(0), {.peer_node = "gpu02", .peer = id(2)});
+    fail("gpu03", "", {.port = "rail1"});
+    const PageData page(assessment);
+    const auto sheet = [&](const char* name) { return named_sheets(page, {name}).source(); };
+    using testing::AllOf;
+    EXPECT_THAT(sheet("gpu01"), AllOf(HasSubstr("<dt>CPU</dt>"), Not(HasSubstr("gpu02"))));
+    EXPECT_THAT(
+        sheet("gpu02"),
+        AllOf(HasSubstr(id(0)), HasSubstr(id(2)), Not(HasSubstr(id(1))),
+              HasSubstr(std::string(fact(page.fleet.devices[5].facts, device_fact::serial)))));
+    EXPECT_THAT(sheet("gpu03 rail1"), AllOf(HasSubstr("<dd>rail1</dd>"), Not(HasSubstr("gpu01"))));
+    EXPECT_THROW(sheet("gpu04"), InputError);
+    EXPECT_EQ(occurrences(evidence_section(page, 100'000).body.source(), "<article"), 3U);
+}
+
 TEST(Page, ASheetSetsTheHottestBenchmarksReadingsAgainstTheModels) {
     support::FleetPlan plan = lean_plan(3, 1);
     plan.faults = {{FaultKind::xid}};
@@ -260,7 +337,7 @@ TEST(Page, WhereNotAllSheetsFitARareCauseStillHasOne) {
     const verdict::Assessment assessment = verdict::assess({.runs = {folder / "run"}});
     const Section evidence = evidence_section(PageData(assessment), 25'000);
     EXPECT_LE(evidence.body.source().size(), 25'100U);
-    EXPECT_THAT(evidence.lead, HasSubstr("of the 12 failed devices"));
+    EXPECT_THAT(evidence.lead, HasSubstr("of the 12 failed parts"));
     EXPECT_THAT(evidence.body.source(), HasSubstr("Xid 79"));
 }
 

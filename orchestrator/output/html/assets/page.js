@@ -1,9 +1,10 @@
 "use strict";
-// The page is complete without this script, which only sorts, filters, unfolds and prints.
+// The page is complete without this script, which only sorts, filters, unfolds, prints and saves.
 // It reads names with textContent and never writes markup.
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const collator = new Intl.Collator("en", { numeric: true });
+const naturalOrder = new Intl.Collator('en', {numeric: true});
+const codeOrder = new Intl.Collator('en');
 const grades = ["fail", "incomplete", "warn", "pass"];
 
 function sortKey(cell) {
@@ -14,9 +15,9 @@ function sortKey(cell) {
 }
 
 // A cell without a figure comes last in either direction.
-function compareKeys(a, b, direction) {
-  if (typeof a === "string") return direction * collator.compare(a, b);
-  return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : direction * (a - b);
+function compareKeys(a, b, direction, collator) {
+    if (typeof a === "string") return direction * collator.compare(a, b);
+    return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : direction * (a - b);
 }
 
 function makeSortable(holder) {
@@ -32,11 +33,17 @@ function makeSortable(holder) {
     for (const row of rows) {
       const text = words.length ? [...row.cells].map((cell) => cell.textContent).join(" ") : "";
       const match = words.every((word) => text.toLowerCase().includes(word));
+      row.classList.toggle('unmatched', !match);
       row.hidden = !match || ++matches > most;
     }
     if (!filter) return;
-    const [shown, of] = [Math.min(matches, most), matches].map((n) => n.toLocaleString("en"));
-    holder.querySelector("output").textContent = `${shown} of ${of}`;
+    const [shown, found, of] =
+        [Math.min(matches, most), matches, rows.length].map((n) => n.toLocaleString('en'));
+    holder.classList.toggle('filtered', words.length > 0);
+    holder.querySelector('output').textContent = words.length ?
+        `${matches ? found : 'none'} of ${of} ${matches > 1 ? 'match' : 'matches'} “${
+            filter.value.trim()}”` :
+        `${shown} of ${of}`;
     more.hidden = matches <= most;
   }
 
@@ -45,7 +52,8 @@ function makeSortable(holder) {
     for (const other of all("th", holder)) other.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
     const keyed = [...body.children].map((row) => [sortKey(row.cells[heading.cellIndex]), row]);
-    keyed.sort(([a], [b]) => compareKeys(a, b, direction));
+    const collator = heading.matches('.codes') ? codeOrder : naturalOrder;
+    keyed.sort(([a], [b]) => compareKeys(a, b, direction, collator));
     body.replaceChildren();
     for (const [, row] of keyed) body.append(row);
     showRows();
@@ -65,43 +73,17 @@ function makeSortable(holder) {
   showRows();
 }
 
-// A link to a device leads to its evidence sheet if it has one, or else to its inventory row.
-function reveal() {
-  const id = location.hash.slice(1);
-  const target = document.getElementById(`sheet-${id}`) ?? document.getElementById(id);
-  if (!target) return;
-  target.hidden = false;
-  target.closest("details")?.setAttribute("open", "");
-  target.scrollIntoView();
-}
-
 function describeCell({ target }) {
   const row = target.hash && !target.title && document.getElementById(target.hash.slice(1));
   if (row) target.title = [...row.cells].map((cell) => cell.textContent).filter(Boolean).join(" · ");
 }
 
-function printSheet({ target }) {
-  if (!target.matches("button.print")) return;
-  target.closest("details").classList.add("chosen");
-  document.body.classList.add("one-sheet");
-  print();
+function download(title, extension, type, text) {
+    const link = document.createElement('a');
+    link.download = `${title.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0, 60)}.${extension}`;
+    link.href = `data:${type};charset=utf-8,${encodeURIComponent(text)}`;
+    link.click();
 }
 
-let openedForPrint = [];
-
-addEventListener("beforeprint", () => {
-  openedForPrint = all(".sheets > details:not([open])");
-  for (const sheet of openedForPrint) sheet.open = true;
-});
-
-addEventListener("afterprint", () => {
-  for (const sheet of openedForPrint) sheet.open = false;
-  for (const sheet of all(".chosen")) sheet.classList.remove("chosen");
-  document.body.classList.remove("one-sheet");
-});
-
-addEventListener("hashchange", reveal);
-addEventListener("click", printSheet);
 document.querySelector(".map.dense")?.addEventListener("mouseover", describeCell);
-all(".sortable").forEach(makeSortable);
-reveal();
+all('.sortable').forEach(makeSortable);

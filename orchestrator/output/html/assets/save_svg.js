@@ -73,10 +73,7 @@ function cardAsSvg(card) {
 
 function saveCard(card) {
   const title = (card.querySelector("h4") ?? card.closest("section, article").querySelector("h2")).textContent;
-  const link = document.createElement("a");
-  link.download = `${title.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 60)}.svg`;
-  link.href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(cardAsSvg(card))}`;
-  link.click();
+  download(title, 'svg', 'image/svg+xml', cardAsSvg(card));
 }
 
 for (const card of new Set(all(".card svg").map((drawing) => drawing.closest(".card")))) {

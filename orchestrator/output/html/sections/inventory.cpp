@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "orchestrator/output/html/sections/sections.hpp"
 #include "orchestrator/output/html/wording.hpp"
+#include "orchestrator/text/findings.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/words.hpp"
 
 namespace shakedown::html {
 namespace {
@@ -42,12 +45,32 @@ Markup facts_card(std::string_view title, const std::vector<const Facts*>& owner
     return card(title, text::counted(owners.size(), noun), list);
 }
 
+/// So that a search for a node never finds less than the verdict knows.
+void add_missing_rows(Table& table, const PageData& page) {
+    std::map<std::string, const verdict::MissingGpus*> gpus_of;
+    for (const verdict::MissingGpus& gpus : page.missing_gpus) gpus_of[gpus.node] = &gpus;
+    std::string node_above;
+    for (const auto& [node, what] : page.verdict.missing) {
+        if (node.empty() || std::exchange(node_above, node) == node) continue;
+        const verdict::MissingGpus* gpus = gpus_of[node];
+        table.add_row({node,
+                       gpus != nullptr ? text::counted(gpus->count, page.device_noun) : "",
+                       {},
+                       {},
+                       gpus != nullptr ? text::in_words(gpus->slots, 2) : "",
+                       gpus != nullptr ? Markup(tag("b.badge.incomplete", "Missing"))
+                                       : badge(Grade::incomplete),
+                       {},
+                       shortened(text::sentence(what), 120)});
+    }
+}
+
 Markup device_table(const PageData& page) {
     Table table({{"Node"},
-                 {"Device"},
+                 {"Device", Holds::codes},
                  {"Model"},
-                 {"Serial"},
-                 {"PCI address"},
+                 {"Serial", Holds::codes},
+                 {"PCI address", Holds::codes},
                  {"Verdict"},
                  {"Worst figure", Holds::figures},
                  {"Cause"}});
@@ -63,13 +86,15 @@ Markup device_table(const PageData& page) {
              worst ? against_reference(worst->worse_by) : "", shortened(page.cause_of(i), 64)},
             fmt::format("d{}", i));
     }
+    add_missing_rows(table, page);
+    if (table.size() == 0) return {};
     return tag("div.card.devices", table.sortable(16));
 }
 
 }  // namespace
 
 Section inventory_section(const PageData& page) {
-    if (page.fleet.devices.empty()) return {};
+    if (page.fleet.nodes.empty()) return {};
     constexpr std::size_t most_cards = 32;
     Element cards("div");
     for (std::size_t i = 0; i < std::min(page.kinds.size(), most_cards); ++i) {
@@ -78,6 +103,10 @@ Section inventory_section(const PageData& page) {
             owners.push_back(&page.fleet.devices[device].facts);
         cards.add(facts_card(page.kinds[i].name, owners, "device"));
     }
+    std::vector<const Facts*> ports;
+    for (const Device& other : page.fleet.others)
+        if (other.subject_kind() == SubjectKind::port) ports.push_back(&other.facts);
+    cards.add(facts_card("Ports", ports, "port"));
     std::vector<const Facts*> hosts;
     hosts.reserve(page.fleet.nodes.size());
     for (const fleet::Node& node : page.fleet.nodes) hosts.push_back(&node.host);

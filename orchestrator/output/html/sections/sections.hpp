@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "orchestrator/compare/history.hpp"
 #include "orchestrator/output/html/components.hpp"
@@ -22,6 +24,9 @@ Section drift_section(const compare::History& history);
 
 /// As many sheets as fit into `room` bytes.
 Section evidence_section(const PageData& page, std::size_t room);
+
+/// Those of the failed parts with these names, or on these nodes. Throws InputError.
+Markup named_sheets(const PageData& page, const std::vector<std::string>& names);
 
 Section inventory_section(const PageData& page);
 Section method_section(const PageData& page);

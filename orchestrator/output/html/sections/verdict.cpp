@@ -57,8 +57,12 @@ std::vector<Markup> cells_of_trouble(const PageData& page, const Trouble& troubl
     const SubjectVerdict& own = page.verdict.of(subject);
     const auto title = own.findings.empty() ? "" : title_of(own.findings.front(), page.fleet);
     const std::string detail = text::chief_fault(own, title);
-    if (!own.is_device())
-        return {badge(trouble.grade), trouble.node, text::name_in_node(own), {}, {}, cause(detail)};
+    if (!own.is_device()) {
+        const std::string name = text::name_in_node(own);
+        const Markup part =
+            own.grade == Grade::fail ? Markup(link_to_device(subject).add(name)) : name;
+        return {badge(trouble.grade), trouble.node, part, {}, {}, cause(detail)};
+    }
 
     const std::string model = page.kinds.size() > 1 ? page.kind_of(subject).label : "";
     const std::string id = text::short_id(own.device);
@@ -83,7 +87,12 @@ std::vector<Markup> cells_of_trouble(const PageData& page, const Trouble& troubl
 
 Markup trouble_table(const PageData& page, const std::vector<Trouble>& troubles) {
     constexpr std::size_t most_rows = 1000;
-    Table table({{"Verdict"}, {"Node"}, {"Part"}, {"PCI address"}, {"Model"}, {"Cause"}});
+    Table table({{"Verdict"},
+                 {"Node"},
+                 {"Part", Holds::codes},
+                 {"PCI address", Holds::codes},
+                 {"Model"},
+                 {"Cause"}});
     for (const Trouble& trouble : troubles)
         if (table.size() < most_rows) table.add_row(cells_of_trouble(page, trouble));
     const bool all_fit = troubles.size() <= troubles_on_a_screen;
