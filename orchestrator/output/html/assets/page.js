@@ -3,8 +3,8 @@
 // It reads names with textContent and never writes markup.
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const naturalOrder = new Intl.Collator('en', {numeric: true});
-const codeOrder = new Intl.Collator('en');
+const naturalOrder = new Intl.Collator("en", { numeric: true });
+const codeOrder = new Intl.Collator("en");
 const grades = ["fail", "incomplete", "warn", "pass"];
 
 function sortKey(cell) {
@@ -16,8 +16,8 @@ function sortKey(cell) {
 
 // A cell without a figure comes last in either direction.
 function compareKeys(a, b, direction, collator) {
-    if (typeof a === "string") return direction * collator.compare(a, b);
-    return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : direction * (a - b);
+  if (typeof a === "string") return direction * collator.compare(a, b);
+  return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : direction * (a - b);
 }
 
 function makeSortable(holder) {
@@ -33,17 +33,15 @@ function makeSortable(holder) {
     for (const row of rows) {
       const text = words.length ? [...row.cells].map((cell) => cell.textContent).join(" ") : "";
       const match = words.every((word) => text.toLowerCase().includes(word));
-      row.classList.toggle('unmatched', !match);
+      row.classList.toggle("unmatched", !match);
       row.hidden = !match || ++matches > most;
     }
     if (!filter) return;
-    const [shown, found, of] =
-        [Math.min(matches, most), matches, rows.length].map((n) => n.toLocaleString('en'));
-    holder.classList.toggle('filtered', words.length > 0);
-    holder.querySelector('output').textContent = words.length ?
-        `${matches ? found : 'none'} of ${of} ${matches > 1 ? 'match' : 'matches'} “${
-            filter.value.trim()}”` :
-        `${shown} of ${of}`;
+    const [shown, found, of] = [Math.min(matches, most), matches, rows.length].map((n) => n.toLocaleString("en"));
+    holder.classList.toggle("filtered", words.length > 0);
+    holder.querySelector("output").textContent = words.length
+      ? `${matches ? found : "none"} of ${of} ${matches > 1 ? "match" : "matches"} “${filter.value.trim()}”`
+      : `${shown} of ${of}`;
     more.hidden = matches <= most;
   }
 
@@ -52,7 +50,7 @@ function makeSortable(holder) {
     for (const other of all("th", holder)) other.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
     const keyed = [...body.children].map((row) => [sortKey(row.cells[heading.cellIndex]), row]);
-    const collator = heading.matches('.codes') ? codeOrder : naturalOrder;
+    const collator = heading.matches(".codes") ? codeOrder : naturalOrder;
     keyed.sort(([a], [b]) => compareKeys(a, b, direction, collator));
     body.replaceChildren();
     for (const [, row] of keyed) body.append(row);
@@ -79,11 +77,11 @@ function describeCell({ target }) {
 }
 
 function download(title, extension, type, text) {
-    const link = document.createElement('a');
-    link.download = `${title.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0, 60)}.${extension}`;
-    link.href = `data:${type};charset=utf-8,${encodeURIComponent(text)}`;
-    link.click();
+  const link = document.createElement("a");
+  link.download = `${title.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 60)}.${extension}`;
+  link.href = `data:${type};charset=utf-8,${encodeURIComponent(text)}`;
+  link.click();
 }
 
 document.querySelector(".map.dense")?.addEventListener("mouseover", describeCell);
-all('.sortable').forEach(makeSortable);
+all(".sortable").forEach(makeSortable);

@@ -73,7 +73,7 @@ function cardAsSvg(card) {
 
 function saveCard(card) {
   const title = (card.querySelector("h4") ?? card.closest("section, article").querySelector("h2")).textContent;
-  download(title, 'svg', 'image/svg+xml', cardAsSvg(card));
+  download(title, "svg", "image/svg+xml", cardAsSvg(card));
 }
 
 for (const card of new Set(all(".card svg").map((drawing) => drawing.closest(".card")))) {
