@@ -154,7 +154,11 @@ def variation(values: list[float]) -> float:
     return 100 * statistics.stdev(values) / statistics.mean(values)
 
 
-def spread_over_runs(program: Path, count: int) -> None:
+def spread_of(values: list[float]) -> str:
+    return f"{variation(values):.3f}% of {statistics.median(values):.5g}"
+
+
+def spread_over_runs(program: Path, other: Path | None, count: int) -> None:
     """Every judged result of `full`; the parameters that give only unjudged ones are left out."""
     judged = [
         "launch.roundtrip",
@@ -166,6 +170,7 @@ def spread_over_runs(program: Path, count: int) -> None:
         "atomic.shared",
         "atomic.global",
         "memory.bandwidth",
+        "transfer",
         "load.sustained",
     ]
     settings = [
@@ -174,7 +179,6 @@ def spread_over_runs(program: Path, count: int) -> None:
         "latency.constant.bytes=1KiB",
         "atomic.histogram.block=256",
         "atomic.histogram.sin=10",
-        "load.sustained.time=500ms",
     ]
     for rate in ("atomic.shared", "atomic.global"):
         settings += [
@@ -186,19 +190,20 @@ def spread_over_runs(program: Path, count: int) -> None:
         *(f"--only={name}" for name in judged),
         *(f"--set={each}" for each in settings),
     ]
-    values: dict[Key, list[float]] = collections.defaultdict(list)
+    values: dict[Path, dict[Key, list[float]]] = {
+        each: collections.defaultdict(list) for each in (program, other) if each
+    }
     for _ in range(count):
-        for key, row in Run(program, *options).rows.items():
-            if is_judged(row):
-                values[key].append(float(row["value"]))
-    for key, each in values.items():
-        limit = 2 if key[1].startswith("launch") else 0.3
-        show(
-            f"CV of {' '.join(key)}",
-            f"{variation(each):.3f}% of {statistics.median(each):.5g}",
-            f"{limit}%",
-            variation(each) <= limit,
-        )
+        for each, figures in values.items():
+            for key, row in Run(each, *options).rows.items():
+                if is_judged(row):
+                    figures[key].append(float(row["value"]))
+    for key, ours in values[program].items():
+        limit = 2 if key[1].startswith(("launch", "transfer")) else 0.3
+        measured = spread_of(ours)
+        if other and key in values[other]:
+            measured += f"; the other build: {spread_of(values[other][key])}"
+        show(f"CV of {' '.join(key)}", measured, f"{limit}%", variation(ours) <= limit)
 
 
 def whole_suites(program: Path) -> None:
@@ -277,6 +282,7 @@ def main() -> None:
     parser.add_argument("--bare", type=Path, required=True)
     parser.add_argument("--pairs", type=int, default=15, help="alternating runs")
     parser.add_argument("--runs", type=int, default=10, help="runs for the spread")
+    parser.add_argument("--beside", type=Path, help="another build's bin, for the spread")
     parser.add_argument("--part", action="append", choices=PARTS, help="only this part")
     given = parser.parse_args()
 
@@ -294,7 +300,9 @@ def main() -> None:
             program, ["--only=compute.gemm"], given.bare / "bare_gemm", PRODUCTS, given.pairs
         ),
         "telemetry": lambda: with_and_without_telemetry(program, given.pairs),
-        "spread": lambda: spread_over_runs(program, given.runs),
+        "spread": lambda: spread_over_runs(
+            program, given.beside and given.beside / "shakedown", given.runs
+        ),
     }
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-4:])
     print("| what | measured | target | met |\n|---|---|---|---|")
