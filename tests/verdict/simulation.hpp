@@ -13,9 +13,8 @@ enum class Hosts {
     /// medians scatter by Student's t between devices.
     quiet,
     /// As those of real H100s. Launch times scatter by 4 to 8%. Transfers scatter by 1%, but in
-    /// each
-    /// fleet 5 to 50% of the hosts are slow, by up to 22% to the device, 13% back and 40% both
-    /// ways.
+    /// each fleet 5 to 50% of the hosts are slow, by up to 33% to the device, 16% back and 49% both
+    /// ways. In all that makes 3 to 23%.
     busy,
 };
 
@@ -69,13 +68,23 @@ private:
                 else if (row < host_rows / 2)
                     add(launch, row, {scattered(10, 0.04 + (0.008 * static_cast<double>(row)))});
                 else
-                    add(transfer, row,
-                        {scattered(55 * (1 - (slowness * std::array{0.22, 0.13, 0.4}.at(row % 3))),
-                                   0.01)});
+                    add_transfer(report, gpu, row, slowness);
             }
         }
         report.measurements.clear();
         return report;
+    }
+
+    /// Under its real name, since the direction has a say in what a host may cost.
+    void add_transfer(NodeReport& report, std::size_t gpu, std::size_t row, double slowness) {
+        constexpr std::array<std::pair<const char*, double>, 3> directions{
+            {{"to_device", 0.33}, {"to_host", 0.16}, {"both", 0.49}}};
+        const auto& [direction, most_loss] = directions.at(row % directions.size());
+        Result& result =
+            add_result(report, gpu, transfer, {scattered(55 * (1 - (slowness * most_loss)), 0.01)});
+        result.backend = row % 2 == 0 ? "cuda" : "opencl";
+        result.params = fmt::format("direction={}", direction);
+        result.method = "pinned-copy/1";
     }
 
     double between(double least, double most) {
