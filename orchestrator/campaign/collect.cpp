@@ -6,6 +6,7 @@
 #include "orchestrator/campaign/campaign.hpp"
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/store/contents.hpp"
+#include "orchestrator/store/sign_of_life.hpp"
 
 namespace shakedown::campaign {
 namespace {
@@ -29,6 +30,7 @@ Collected collect(const std::filesystem::path& folder,
     for (const std::string& node : archive.nodes()) archive.add_to_fleet(node, Journals::read);
     archive.seal();
     store::index_contents(folder);
+    store::remove_stale_sign(folder);
     fleet::Fleet fleet = archive.take_fleet(with_retest ? Retest::read : Retest::ignore);
     const ExitStatus status = worse(fleet.missing.exit_status(), archive.status());
     return {status, std::move(fleet)};

@@ -15,6 +15,7 @@
 #include "orchestrator/placement/launch.hpp"
 #include "orchestrator/store/contents.hpp"
 #include "orchestrator/store/folder_layout.hpp"
+#include "orchestrator/store/sign_of_life.hpp"
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -85,6 +86,7 @@ private:
         plan_ = make_plan(options_, nodes, catalog_);
         if (options_.dry_run) return;
         archive_.emplace(open_folder(plan_, options_.resume));
+        if (!options_.prepare) show_life();
         const std::size_t covered = options_.prepare ? plan_.manifest.nodes.size() : nodes.size();
         say(fmt::format("{} the suite `{}` on {}, into {}",
                         options_.prepare ? "prepared" : "running", plan_.manifest.run.suite.name,
@@ -97,6 +99,13 @@ private:
         if (archive_->status() != ExitStatus::done)
             throw std::runtime_error(
                 "cannot resume before the earlier results are in their reports");
+    }
+
+    /// A step of `shakedown job` leaves that to the job, which outlasts it.
+    void show_life() {
+        const auto other = store::liveness_of(plan_.folder);
+        if (!other || other->job_id.empty() || other->job_id != environment("SLURM_JOB_ID"))
+            sign_of_life_.emplace(plan_.folder, store::Liveness{wall_time(), plan_.stop_time});
     }
 
     ExitStatus call_off() {
@@ -158,6 +167,7 @@ private:
                     archive_->add_to_fleet(node.name, Journals::read);
         }
         archive_->seal();
+        sign_of_life_.reset();
         if (!is_independent) store::index_contents(plan_.folder);
         const fleet::Fleet fleet =
             archive_->take_fleet(is_independent ? Retest::ignore : Retest::read);
@@ -197,6 +207,7 @@ private:
     // Rank 0's alone.
     Plan plan_;
     std::optional<Archive> archive_;
+    std::optional<store::SignOfLife> sign_of_life_;
     std::map<std::string, ResumeState> resume_states_;
 };
 

@@ -19,9 +19,9 @@ public:
                       "Reference values, from `shakedown baseline`");
         arguments.add("--rules", inputs_.rules,
                       "Tolerances, limits and inventory; see jobs/acceptance.yaml");
-        arguments.add_choice("--format", format_,
-                             text::each_of(output::formats, &output::Format::name),
-                             "suspects: the nodes that a retest could clear; line: one line");
+        arguments.add_choice(
+            "--format", format_, text::each_of(output::formats, &output::Format::name),
+            "csv: the failed parts; suspects: the nodes that a retest could clear; line: one line");
         arguments.add_examples(
             "  shakedown check results/1234\n"
             "  shakedown check results/1234 results/1240 --baseline h100.yaml --rules "

@@ -12,6 +12,7 @@ std::unique_ptr<Command> health_check_command();
 std::unique_ptr<Command> doctor_command();
 std::unique_ptr<Command> devices_command();
 std::unique_ptr<Command> list_command();
+std::unique_ptr<Command> status_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> collect_command();
 std::unique_ptr<Command> export_command();

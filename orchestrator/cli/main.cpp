@@ -18,6 +18,7 @@ constexpr auto command_table = std::to_array<CommandEntry>({
     {"doctor", doctor_command, "Say whether the job can run here, and what to do if not"},
     {"devices", devices_command, "List each device and the worker that serves it"},
     {"list", list_command, "List the benchmarks, or explain those that match"},
+    {"status", status_command, "Say how far a run has come, and the time left"},
     {"show", show_command, "Print the figures of a run"},
     {"check", check_command, "Give the acceptance verdict"},
     {"report", report_command, "Write one self-contained HTML page"},

@@ -12,8 +12,8 @@
 #include "model/text.hpp"
 #include "model/units.hpp"
 #include "orchestrator/exchange/csv_cell.hpp"
+#include "orchestrator/exchange/prometheus.hpp"
 #include "orchestrator/store/report_file.hpp"
-#include "orchestrator/unicode/unicode.hpp"
 
 namespace shakedown::exchange {
 namespace {
@@ -55,11 +55,7 @@ std::string json_object(const ExportRow& row) {
 }
 
 std::string labels_of(const ExportRow& row) {
-    const auto value = [](std::string_view text) {
-        std::string escaped = replace_each(unicode::as_valid_utf8(text), "\\", "\\\\");
-        escaped = replace_each(replace_each(escaped, "\"", "\\\""), "\n", "\\n");
-        return '"' + escaped + '"';
-    };
+    const auto value = label_value;
     const Result& result = row.result;
     std::string labels =
         fmt::format("node={},device={},model={},backend={},metric={},params={},unit={},run_id={}",
@@ -93,7 +89,7 @@ auto at_most_one(std::string (*entry_of)(const ExportRow&)) {
 
 Section gauge(std::string_view name, std::string_view help,
               std::string (*sample)(const ExportRow&)) {
-    return {.opening = fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help),
+    return {.opening = gauge_header(name, help),
             .entries = at_most_one(sample),
             .unique_part = [](std::string_view line) { return line.substr(0, line.rfind(' ')); }};
 }

@@ -219,6 +219,7 @@ struct Absence {
         too_few_gpus,
         no_device,
         recorded,       // in a report or a manifest, as text
+        running,        // it is still being measured; `reason` is its folder
         journals,       // they are not yet collected; `reason` is the run's folder
         loose_reports,  // no manifest says which nodes to miss; `reason` is their folder
         ambiguous,      // see Fleet::ambiguous_nodes
@@ -253,6 +254,7 @@ struct Missing {
 
     /// What it amounts to, before any figure is judged.
     ExitStatus exit_status() const;
+    bool is_running() const;
 };
 
 /// The part of one of Missing's lists that is about this subject, or about none.

@@ -269,7 +269,9 @@ void FleetBuilder::add(const NodeReport& report, const std::filesystem::path& fi
 }
 
 void FleetBuilder::note_folder(Absence::Kind kind, const std::filesystem::path& folder) {
-    state_->of_no_node.notes.push_back({.kind = kind, .reason = folder.string()});
+    Missing& missing = state_->of_no_node;
+    (kind == Absence::Kind::running ? missing.gaps : missing.notes)
+        .push_back({.kind = kind, .reason = folder.string()});
 }
 
 void FleetBuilder::add_damaged(const RunInfo& run, const std::string& node,

@@ -6,11 +6,14 @@
 #include "model/by_name.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/fleet/selection.hpp"
+#include "orchestrator/store/assembly.hpp"
 #include "orchestrator/store/files.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/store/not_a_run.hpp"
 #include "orchestrator/store/posix.hpp"
+#include "orchestrator/store/sign_of_life.hpp"
 #include "orchestrator/store/verified_reading.hpp"
+#include "orchestrator/store/work_so_far.hpp"
 
 namespace shakedown::fleet {
 namespace {
@@ -104,14 +107,29 @@ std::vector<std::string> FleetBuilder::read(std::span<const store::StoredRun> ru
     return bad_files;
 }
 
+void FleetBuilder::add_running(const store::StoredRun& run) {
+    note_folder(Absence::Kind::running, run.path);
+    for (const store::StoredRun* part = &run; part != nullptr; part = part->retest.get())
+        store::for_each_journalled_node(*part, [&](const ExpectedNode& node, auto records) {
+            const auto is_its_report = [name = store::safe_file_name(node.name)](
+                                           const fs::path& file) { return file.stem() == name; };
+            if (std::ranges::any_of(records, store::tells_of_a_fault) &&
+                std::ranges::none_of(part->reports, is_its_report))
+                add(store::assemble({part->manifest.run, node}, std::move(records)));
+        });
+}
+
 Fleet load_fleet(const std::vector<std::string>& runs, const Selection& selection,
                  const LoadOptions& options) {
+    FleetBuilder builder(selection, options);
     std::vector<store::StoredRun> opened;
     for (const std::string& run : runs) {
+        // Asked first: a run that ends in between would seem to have lost its nodes.
+        const bool is_running = store::liveness_of(run).has_value();
         opened.push_back(store::open_with_retest(run));
+        if (is_running) builder.add_running(opened.back());
         std::ranges::move(store::linked_with_retests(opened.back()), std::back_inserter(opened));
     }
-    FleetBuilder builder(selection, options);
     builder.read(opened);
     return std::move(builder).finish();
 }

@@ -60,6 +60,10 @@ public:
     /// Adds stored runs, each with its retest. Gives a line for each damaged or lost file.
     std::vector<std::string> read(std::span<const store::StoredRun> runs);
 
+    /// Marks a run as still being measured, and adds those of its nodes that have no report yet
+    /// and have already met a fault.
+    void add_running(const store::StoredRun& run);
+
     /// Each of the manifest's nodes is missing until its report is added.
     void expect(const Manifest& manifest);
     /// A retest counts as the later run, whatever the clocks said.

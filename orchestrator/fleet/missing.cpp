@@ -165,6 +165,10 @@ void add_subject(Missing& missing, std::size_t subject, const PeerGaps& beside_p
 
 }  // namespace
 
+bool Missing::is_running() const {
+    return std::ranges::count(gaps, Absence::Kind::running, &Absence::kind) > 0;
+}
+
 Missing what_is_missing(const Fleet& fleet, const NodeSummaries& nodes, Missing of_no_node) {
     Missing missing = std::move(of_no_node);
     for (const auto& [name, summaries] : nodes) add_node(missing, summaries, fleet);
@@ -174,6 +178,13 @@ Missing what_is_missing(const Fleet& fleet, const NodeSummaries& nodes, Missing 
         std::ranges::none_of(fleet.others, &Device::measured))
         missing.gaps.push_back({.kind = Absence::Kind::nothing_measured});
     add_links(missing, fleet);
+
+    // Nodes that are at work are not missing, and `running` keeps the runs incomplete.
+    if (missing.is_running())
+        std::erase_if(missing.gaps, [](const Absence& gap) {
+            return gap.kind == Absence::Kind::no_report ||
+                   gap.kind == Absence::Kind::no_later_report;
+        });
 
     const std::vector<PeerGaps> beside_peers = gaps_beside_peers(fleet);
     for (std::size_t i = 0; i < fleet.subject_count(); ++i)

@@ -20,6 +20,12 @@ std::string to_json(const verdict::Assessment& assessment);
 /// A test suite for each node and a test case for each device.
 std::string to_junit(const verdict::Assessment& assessment);
 
+/// For the vendor: a row for each part that fails.
+std::string to_csv(const verdict::Assessment& assessment);
+
+/// A few gauges for each part, whose labels stay the same from run to run.
+std::string to_prometheus(const verdict::Assessment& assessment);
+
 /// A host list.
 std::string suspects_line(const verdict::Assessment& assessment);
 
@@ -35,6 +41,7 @@ struct Format {
 inline constexpr std::array formats{
     Format{"text", to_text},   Format{"json", to_json},
     Format{"junit", to_junit}, Format{"suspects", suspects_line},
+    Format{"csv", to_csv},     Format{"prometheus", to_prometheus},
     Format{"line", one_line},  Format{"one-at-a-time", one_at_a_time_line},
 };
 

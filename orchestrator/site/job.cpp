@@ -18,6 +18,7 @@
 #include "orchestrator/store/files.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/store/run_folder.hpp"
+#include "orchestrator/store/sign_of_life.hpp"
 #include "orchestrator/text/message.hpp"
 
 namespace shakedown::site {
@@ -66,7 +67,8 @@ public:
           slurm_(slurm),
           nodes_(nodes_of(allocation, options.on_cpus)),
           plugins_(mpi_.found ? mpi_plugins(slurm, mpi_.found->slurm_plugins, submitted) : Words()),
-          clock_(stop_time_of(allocation), [] { return stop_time_of(*find_allocation()); }) {}
+          stop_time_(stop_time_of(allocation)),
+          clock_(stop_time_, [] { return stop_time_of(*find_allocation()); }) {}
 
     ExitStatus run() {
         const std::string partition = environment("SLURM_JOB_PARTITION");
@@ -81,6 +83,8 @@ public:
         if (const int status = prepare(folder_, options_.resume); status != 0)
             return status == 2 ? ExitStatus::bad_input : ExitStatus::incomplete;
         try {
+            const store::SignOfLife sign(folder_,
+                                         {wall_time(), stop_time_, environment("SLURM_JOB_ID")});
             const auto began = supervisor::Clock::now();
             measure(folder_, nodes_);
             const double seconds = seconds_since(began);
@@ -274,6 +278,7 @@ private:
     Words retest_options_;  // for `run`, after the user's
     Program program_;
     ScratchFolder scratch_;
+    std::optional<double> stop_time_;  // as it was at the start
     JobClock clock_;
 };
 

@@ -10,6 +10,7 @@ inline constexpr const char* manifest_file = "run.json";
 inline constexpr const char* checksum_file = "SHA256SUMS";
 inline constexpr const char* contents_file = "contents.json";
 inline constexpr const char* verdict_file = "verdict.json";
+inline constexpr const char* sign_of_life_file = ".running";
 inline constexpr const char* nodes_folder = "nodes";
 inline constexpr const char* journal_folder = "journal";
 inline constexpr const char* retest_folder = "retest";

@@ -11,22 +11,13 @@
 #include "orchestrator/store/report_file.hpp"
 #include "orchestrator/store/seal.hpp"
 #include "orchestrator/store/stored_run.hpp"
+#include "orchestrator/store/work_so_far.hpp"
 
 namespace shakedown::store {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-bool tells_of_a_fault(const Record& record) {
-    if (const auto* result = std::get_if<Result>(&record))
-        return exit_status_of(result->status) == ExitStatus::failed;
-    if (const auto* device = std::get_if<DeviceRecord>(&record))
-        return device->state == DeviceState::wrong_answer ||
-               std::ranges::any_of(device->counters, [](const Counter& c) { return c.rise() > 0; });
-    const auto* event = std::get_if<Event>(&record);
-    return event != nullptr && event->kind == EventKind::xid;
-}
 
 Verification verify_loose_reports(const StoredRun& run) {
     Verification all;

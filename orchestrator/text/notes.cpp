@@ -148,6 +148,9 @@ std::string topic_in_words(const Note& note) {
             return "listed under several nodes, and judged once, under the node with most of its "
                    "samples";
         case partial_suite: return "a run measured only part of its suite";
+        case still_running:
+            return fmt::format("still running; `shakedown status {}` shows how far it has come",
+                               shell_word(note.reason));
         case journals_remain: return "journals remain, in which `shakedown collect` may find more";
         case settings_differ:
             return "a figure replaces only its like, and the runs' settings differ";

@@ -100,6 +100,7 @@ Note note_on(const Absence& absence, const Fleet& fleet) {
         case Absence::Kind::no_later_report: note.topic = Topic::no_later_report; break;
         case Absence::Kind::too_few_gpus: note.topic = Topic::gpus_not_found; break;
         case Absence::Kind::no_device: note.topic = Topic::no_device; break;
+        case Absence::Kind::running: note.topic = Topic::still_running; break;
         case Absence::Kind::loose_reports: note.topic = Topic::loose_reports; break;
         case Absence::Kind::ambiguous: note.topic = Topic::ambiguous_node; break;
         case Absence::Kind::nothing_measured: note.topic = Topic::nothing_measured; break;
@@ -125,6 +126,7 @@ void check_runs_and_nodes(const Context& context, Verdict& verdict) {
         if (gap.kind != Absence::Kind::links)  // check_links finds whom to blame
             verdict.missing.push_back({gap.node, note_on(gap, fleet)});
     for (const Absence& note : about(fleet.missing.notes, {})) {
+        if (note.kind == Absence::Kind::journals && fleet.missing.is_running()) continue;
         if (note.kind == Absence::Kind::journals)
             context.notes[{Topic::journals_remain}].names.insert(note.reason);
         else if (note.kind == Absence::Kind::links)
@@ -133,6 +135,14 @@ void check_runs_and_nodes(const Context& context, Verdict& verdict) {
         else if (Concerned& concerned = context.notes[note_on(note, fleet)]; !note.node.empty())
             concerned.nodes.push_back(note.node);
     }
+}
+
+void hold_back_while_running(const Fleet& fleet, Verdict& verdict) {
+    if (!fleet.missing.is_running()) return;
+    std::erase_if(verdict.missing,
+                  [](const Gap& gap) { return gap.what.topic != Topic::still_running; });
+    verdict.notes.erase({Topic::resume});
+    verdict.exclude.clear();
 }
 
 bool check_results(std::size_t subject, const Context& context, SubjectVerdict& verdict) {

@@ -20,4 +20,7 @@ bool check_results(std::size_t subject, const Context& context, SubjectVerdict& 
 void add_link_fault(const Link& link, std::size_t links, const Fleet& fleet,
                     SubjectVerdict& verdict);
 
+/// What is missing may yet come, and the job's retest may clear a failure: no node is excluded.
+void hold_back_while_running(const Fleet& fleet, Verdict& verdict);
+
 }  // namespace shakedown::verdict

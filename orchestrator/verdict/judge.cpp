@@ -176,6 +176,7 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
     note_unlike_settings(fleet, verdict.notes);
 
     conclude(verdict);
+    hold_back_while_running(fleet, verdict);
     for (const Yardstick& yardstick : peers.yardsticks()) verdict.groups.push_back(yardstick.group);
     verdict.suspects.assign(suspects.begin(), suspects.end());
     return verdict;

@@ -33,7 +33,7 @@ enum class Topic {
     // The hardware
     unknown_architecture, no_hardware_limit, beyond_hardware,
     // Runs
-    several_nodes, partial_suite, journals_remain, settings_differ,
+    several_nodes, partial_suite, journals_remain, still_running, settings_differ,
 };
 // clang-format on
 

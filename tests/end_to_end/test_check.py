@@ -1,5 +1,7 @@
 """`check` and `baseline`, on generated runs and on imported tables."""
 
+import csv
+import io
 import json
 import os
 import shlex
@@ -7,7 +9,7 @@ import shutil
 import xml.etree.ElementTree as xml
 
 import pytest
-from programs import BIN, SOURCE, TEST_BIN, run, shakedown
+from programs import BIN, SOURCE, TEST_BIN, need_program, run, shakedown
 
 
 def generate(folder, *faults, nodes="3:h100x4", number=0, detail="lean"):
@@ -75,6 +77,50 @@ def test_every_format_tells_the_same_verdict(tmp_path):
         ("error", "message"),
         ("system-out",),
     }
+
+
+def test_the_vendors_list_has_a_row_for_each_failed_part(healthy, tmp_path):
+    def rows(folder, status):
+        text = shakedown("check", folder, "--format", "csv", status=status).stdout
+        assert text.startswith("node,device,model,serial,pci_address,port,switch,cause,evidence\n")
+        return list(csv.DictReader(io.StringIO(text)))
+
+    assert rows(healthy, 0) == []
+    sick = generate(tmp_path / "run", "narrow_link node=0", "xid node=1", "missing_node node=2")
+    narrow, xid = rows(sick, 1)
+    failed = graded(verdict(sick, status=1), "fail")
+    assert [narrow["device"], xid["device"]] == [device["device"] for device in failed]
+    assert narrow["node"] == "gpu01" and narrow["serial"] and narrow["pci_address"]
+    assert "PCIe" in narrow["cause"] and "x4" in narrow["evidence"] and "79" in xid["evidence"]
+
+    figures = [f"n{i},{i},rate,100" for i in range(8)] + ["=1+1,9,rate,50"]
+    [typed] = rows(imported(tmp_path / "typed", figures), 1)
+    assert typed["node"] == "'=1+1"
+
+
+def feed(folder, status):
+    text = shakedown("check", folder, "--format", "prometheus", status=status).stdout
+    run(need_program("promtool"), "check", "metrics", input=text)
+    samples = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
+    assert len(dict(samples)) == len(samples)
+    return {series: float(value) for series, value in samples}
+
+
+def test_the_feed_is_small_and_keeps_its_series_from_run_to_run(tmp_path):
+    first = feed(generate(tmp_path / "first", nodes="64:h100x8"), 0)
+    second = feed(generate(tmp_path / "second", "slow node=0", nodes="64:h100x8", number=1), 1)
+    assert first.keys() == second.keys() and len(first) < 10_000
+    failed = [series for series, value in second.items() if "verdict" in series and value == 3]
+    assert failed[0] == 'shakedown_verdict{kind="cluster"}' and 'node="gpu01"' in failed[1]
+    assert len(failed) == 2
+    worst = second[failed[1].replace("verdict", "worst_shortfall_ratio")]
+    assert worst == pytest.approx(0.2, abs=0.02)
+
+
+def test_the_feed_tells_of_a_node_without_a_report(tmp_path):
+    series = feed(generate(tmp_path / "run", "missing_node node=2"), 3)
+    assert series['shakedown_verdict{kind="node",node="gpu03"}'] == 2
+    assert series['shakedown_missing_gpus{kind="node",node="gpu03"}'] == 4
 
 
 def test_the_order_of_the_files_does_not_show(tmp_path):

@@ -221,8 +221,11 @@ def test_a_stopped_job_keeps_its_results_and_can_be_resumed(cluster, tmp_path):
     gpus = ScriptedGpus(tmp_path, {"gpu10": 1}, f"at=task do=hold {LATER_TASK}")
     job = cluster.submit(tmp_path, "-wgpu10", JOB, env=gpus.env)
     wait_for(lambda: gpus.log(at="task", task="latency.shared"))
+    assert "; the time limit stops it in " in shakedown("status", job.results).stdout
+    assert "still running" in shakedown("check", job.results, status=3).stdout
     cluster.run("scancel", "--batch", "--signal=USR1", job.id)
     assert statuses(job.expect(3).results) == {"GPU-gpu10-0": {"ok", "not_run"}}
+    assert "still running" not in job.log
 
     gpus.release()
     cluster.submit(tmp_path, "-wgpu10", JOB, "--resume", "-o", job.results, env=gpus.env).expect(0)

@@ -1,3 +1,3 @@
 shakedown_tests(fleet
-    SOURCES completeness_test.cpp retest_test.cpp
+    SOURCES completeness_test.cpp progress_test.cpp retest_test.cpp
     LINK shakedown::wording)

@@ -48,6 +48,9 @@ Text conclusion_of(const Fleet& fleet, ExitStatus status) {
                             text::whole(std::ranges::count_if(fleet.devices, gave_a_wrong_answer)),
                             text::counted(fleet.devices.size(), "device")),
                 Style::bad};
+    if (fleet.missing.is_running())
+        return {fmt::format("INCOMPLETE: still running; {} reported so far.", extent),
+                Style::warning};
     if (status == ExitStatus::incomplete)
         return {fmt::format("INCOMPLETE: {} reported, and not all was measured.", extent),
                 Style::warning};

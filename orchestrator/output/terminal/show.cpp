@@ -28,7 +28,7 @@ ExitStatus show_run(Printer& printer, const std::string& run) {
     const ExitStatus status = shows_headlines_only(fleet)
                                   ? print_summary(printer, fleet)
                                   : print_summary(printer, fleet::load_fleet({run}));
-    if (status != ExitStatus::done &&
+    if (status != ExitStatus::done && !fleet.missing.is_running() &&
         std::ranges::count(fleet.missing.notes, fleet::Absence::Kind::journals,
                            &fleet::Absence::kind) > 0)
         printer.paragraph(
