@@ -24,11 +24,16 @@ ucp_tag_t tag_of(const std::string& address) {
 
 /// The site's other settings stand, such as its GID index and its service level.
 void hold_ucx_to(const PortFiles& port) {
-    const std::string transport = port.has_rdma ? "rc" : "tcp";
+    std::string transports = port.has_rdma ? "rc" : "tcp";
+    // Not cuda_ipc, which takes NVLink where that joins nodes.
+    if (is_given_gpu()) transports += ",cuda_copy,gdr_copy";
     setenv("UCX_NET_DEVICES", port.full_name.c_str(), 1);
-    setenv("UCX_TLS", (is_given_gpu() ? transport + ",cuda_copy" : transport).c_str(), 1);
+    setenv("UCX_TLS", transports.c_str(), 1);
+    if (port.has_rdma) return;
     // Over a cut link, a blocking connect(2) takes two minutes to fail.
     setenv("UCX_TCP_CONN_NB", "y", 1);
+    // By rendezvous, the messages of a batch would all end together, and not one after another.
+    setenv("UCX_RNDV_THRESH", "inf", 1);
 }
 
 /// Over TCP each partner keeps a socket, and there may be thousands.

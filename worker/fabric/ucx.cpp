@@ -12,7 +12,7 @@ namespace {
 
 Ucx load_ucx() {
     // A GPU's module starts its driver as it is loaded, which a sick GPU can hang.
-    setenv("UCX_MODULES", is_given_gpu() ? "^rocm,ze" : "^cuda,rocm,ze", 1);
+    setenv("UCX_MODULES", is_given_gpu() ? "^gda,rocm,ze" : "^cuda,gda,rocm,ze", 1);
     setenv("UCX_WARN_UNUSED_ENV_VARS", "n", 1);
     Ucx calls;
     unsigned major = 0;
