@@ -105,7 +105,7 @@ struct Offer {
 };
 
 struct Offers {
-    std::vector<std::string> bytes;  // by member
+    std::vector<std::string> bytes;  // by member; empty ones at the end may be left out
 
     static auto fields(auto& m) { return std::tie(m.bytes); }
 };

@@ -106,10 +106,13 @@ public:
 
     /// This worker's place among the task's. Of a pair, 0 sends and 1 receives.
     std::size_t member() const { return request_.member; }
+    std::size_t members() const { return request_.members; }
 
     /// Gives what each member has put in. All must make this call and the next in the same order.
     std::vector<std::string> exchange(std::string bytes) const {
-        return rig_.coordinator->ask(protocol::Offer{std::move(bytes)}).bytes;
+        auto offers = rig_.coordinator->ask(protocol::Offer{std::move(bytes)}).bytes;
+        offers.resize(members());
+        return offers;
     }
 
     /// Runs as many rounds, of as many iterations, as the coordinator asks for. Each sample is the

@@ -80,6 +80,10 @@ void DeviceRun::end_workers(double grace_s) {
     for (BackendRun& backend : backends_) backend.link.close(grace_s);
 }
 
+void DeviceRun::release_workers() {
+    for (BackendRun& backend : backends_) release(backend);
+}
+
 void DeviceRun::finish_pairs() {
     take_stock();
     make_up_for_monitor();
@@ -103,7 +107,7 @@ void DeviceRun::measure_device() {
     if (!context_.pairs_follow) make_up_for_monitor();
     // Otherwise nobody needs the device next, and its teardown overlaps the writing of the reports.
     if (context_.pairs_follow || context_.profile || suite_.mode == Mode::isolated)
-        for (BackendRun& backend : backends_) release(backend);
+        release_workers();
 }
 
 void DeviceRun::take_stock() {

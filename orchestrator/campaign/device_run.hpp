@@ -46,10 +46,11 @@ public:
 
     const std::string& id() const { return assigned_.device.id; }
 
-    /// After `run`: a fresh worker for a task with these partners. Throws as WorkerLink::open does,
+    /// After `run`: a worker for a task with these partners. Throws as WorkerLink::open does,
     /// and refuses a device that has proved unfit.
     WorkerLink& open_with(const std::string& backend, const std::vector<std::string>& partners);
     void end_workers(double grace_s);
+    void release_workers();
 
     /// The last inspection, where pairs have followed.
     void finish_pairs();

@@ -125,7 +125,8 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
     measure_devices(runs);
     if (!pairs.needs_workers()) return;
     recorder.flush();
-    measure_pairs(pairs, runs, profile);
+    with_teams(runs, [&] { pairs.run(cluster_, terms_, profile); });
+    for (DeviceRun& run : runs) run.finish_pairs();
 }
 
 void NodeRun::measure_devices(std::list<DeviceRun>& runs) const {
@@ -138,20 +139,12 @@ void NodeRun::measure_devices(std::list<DeviceRun>& runs) const {
         });
 }
 
-void NodeRun::measure_pairs(PairRun& pairs, std::list<DeviceRun>& runs, bool profile) const {
-    const auto spare = spare_cpus();
-    std::future<void> coordinator;
-    if (cluster_.is_leader())
-        coordinator = std::async(std::launch::async, [&] {
-            supervisor::pin_this_thread(spare);
-            pairs.run(cluster_, terms_.stop, profile);
-        });
+void NodeRun::with_teams(std::list<DeviceRun>& runs,
+                         const std::function<void()>& coordinate) const {
     std::async(std::launch::async, [&] {
-        supervisor::pin_this_thread(spare);
-        host_team_members(cluster_, runs);
-        for (DeviceRun& run : runs) run.finish_pairs();
+        supervisor::pin_this_thread(spare_cpus());
+        host_teams(cluster_, runs, coordinate);
     }).get();
-    if (coordinator.valid()) coordinator.get();
 }
 
 void NodeRun::record_node(Recorder& recorder, config::Catalog catalog) const {

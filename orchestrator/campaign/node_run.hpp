@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <optional>
 #include <vector>
@@ -28,7 +29,7 @@ private:
     Expectation expectation(protocol::Surveyed survey) const;
     std::string lead_or_follow(std::optional<std::string> answer);
     void measure_devices(std::list<DeviceRun>& runs) const;
-    void measure_pairs(PairRun& pairs, std::list<DeviceRun>& runs, bool profile) const;
+    void with_teams(std::list<DeviceRun>& runs, const std::function<void()>& coordinate) const;
     void record_node(Recorder& recorder, config::Catalog catalog) const;
     AssignedDevice equip_device(std::size_t binding, std::size_t on_rank);
     placement::CpuSet spare_cpus() const;

@@ -67,25 +67,20 @@ void PairRun::announce() {
                 event_now(kind, task.benchmark + " is left out: it takes two whole devices"));
 }
 
-void PairRun::run(cluster::Cluster& cluster, const supervisor::Stop& stop, bool profile) {
-    const std::vector<int>& ranks = cluster.own_node().ranks;
-    for (const int rank : ranks) cluster.receive(rank, cluster::Topic::coordinator);
+void PairRun::run(cluster::Cluster& cluster, const ChildTerms& terms, bool profile) {
     try {
-        measure_pairs(cluster, stop, profile);
+        measure_pairs(cluster, terms, profile);
     } catch (const std::exception& error) {
         recorder_.add(event_now(EventKind::gap, error.what()));
     }
-    for (const int rank : ranks)
-        cluster.send(rank, cluster::Topic::member, encode(member::Order{}));
 }
 
-void PairRun::measure_pairs(cluster::Cluster& cluster, const supervisor::Stop& stop, bool profile) {
-    std::uint64_t teams = 0;
+void PairRun::measure_pairs(cluster::Cluster& cluster, const ChildTerms& terms, bool profile) {
+    const supervisor::Stop& stop = terms.stop;
     std::vector<PairOutcome> outcomes;
     for (auto pair = next_pair(owed_, outcomes); pair && !stop.requested();
          pair = next_pair(owed_, outcomes)) {
-        Team team(cluster, stop, teams, backend_,
-                  {devices_[pair->sender], devices_[pair->receiver]});
+        Team team(cluster, terms, backend_, {devices_[pair->sender], devices_[pair->receiver]});
         outcomes.push_back(measure(*pair, team));
         team.close(profile ? orders_.run.suite.timeout_s : 0);
     }

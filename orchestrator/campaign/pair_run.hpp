@@ -24,12 +24,11 @@ public:
     /// Journals what each pair owes.
     void announce();
 
-    /// Waits until each rank of the node has stored its devices' results, measures, and tells the
-    /// ranks when it is over. Whatever goes wrong ends up in the records.
-    void run(cluster::Cluster& cluster, const supervisor::Stop& stop, bool profile);
+    /// For `host_teams`. Whatever goes wrong ends up in the records.
+    void run(cluster::Cluster& cluster, const ChildTerms& terms, bool profile);
 
 private:
-    void measure_pairs(cluster::Cluster& cluster, const supervisor::Stop& stop, bool profile);
+    void measure_pairs(cluster::Cluster& cluster, const ChildTerms& terms, bool profile);
     PairOutcome measure(const Pair& pair, Team& team);
     bool excuses(DeviceState state) const;
 

@@ -10,14 +10,15 @@
 
 /// What a task's coordinator and the ranks of its members say to each other:
 /// Join -> Opened; then the worker's own requests and replies; Leave -> Left. Lost can come at any
-/// time between.
+/// time between. Between nodes it all goes by way of their leaders, so that the coordinator of
+/// 8,000 members deals with 1,000 ranks.
 namespace shakedown::campaign::member {
 
 struct Join {
     std::string backend;
-    std::vector<std::string> partners;  // the other members' devices
+    std::vector<std::string> shown;  // the node's devices that its workers are to see
 
-    static auto fields(auto& m) { return std::tie(m.backend, m.partners); }
+    static auto fields(auto& m) { return std::tie(m.backend, m.shown); }
 };
 
 struct Leave {
@@ -37,20 +38,45 @@ struct Lost {
     static auto fields(auto& m) { return std::tie(m.status, m.reason); }
 };
 
-template <class... Bodies>
-struct Message {
-    using Body = std::variant<Bodies...>;
+/// By which a late word from an earlier team is known.
+struct TeamId {
+    int coordinator = 0;  // its rank
+    std::uint64_t number = 0;
 
-    std::uint64_t team = 0;  // counted from 1, so that a late word from an earlier one is known
-    std::string device;
-    Body body;
-
-    static auto fields(auto& m) { return std::tie(m.team, m.device, m.body); }
+    bool operator==(const TeamId&) const = default;
+    static auto fields(auto& m) { return std::tie(m.coordinator, m.number); }
 };
 
-/// An order for team 0 says that no more will come.
-using Order = Message<Leave, Join, protocol::WorkerRequest>;
-/// News from team 0 says that the rank's devices are free, and their results stored.
-using News = Message<Left, Lost, protocol::WorkerReply>;
+struct Address {
+    std::uint64_t member = 0;  // its place in the team
+    std::string device;
+    int rank = 0;
+
+    static auto fields(auto& m) { return std::tie(m.member, m.device, m.rank); }
+};
+
+/// For members on one node. One that is for nobody says that no more will come.
+struct Order {
+    using Body = std::variant<Leave, Join, protocol::WorkerRequest>;
+
+    TeamId team;
+    std::vector<Address> to;
+    Body body;
+
+    static auto fields(auto& m) { return std::tie(m.team, m.to, m.body); }
+};
+
+struct News {
+    using Body = std::variant<Left, Lost, protocol::WorkerReply>;
+
+    TeamId team;
+    std::uint64_t member = 0;
+    Body body;
+
+    static auto fields(auto& m) { return std::tie(m.team, m.member, m.body); }
+};
+
+/// What a host is sent: an order, or news to pass on. A coordinator is sent a vector of News.
+using Mail = std::variant<Order, News>;
 
 }  // namespace shakedown::campaign::member

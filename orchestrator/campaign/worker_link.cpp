@@ -58,7 +58,7 @@ void WorkerLink::open() {
 }
 
 void WorkerLink::open_with(std::vector<std::string> partners) {
-    close(0);
+    if (partners != partners_) close(0);
     partners_ = std::move(partners);
     open();
 }

@@ -21,7 +21,8 @@ public:
     /// Takes the newest program that runs its trial kernel on the device.
     void open() override;
 
-    /// The same, with a fresh worker that is shown these devices beside its own.
+    /// The same, with a worker that is shown these devices beside its own: a fresh one, unless the
+    /// present one is.
     void open_with(std::vector<std::string> partners);
 
     void begin(const protocol::Measure& request, supervisor::Allowance allowance) override {
