@@ -1,4 +1,5 @@
-# The acceptance suite: every benchmark of one device but load.pulse, on every back end.
+# The acceptance suite: every benchmark but load.pulse, on every back end. Links are measured
+# wherever there are any.
 # `shakedown list` shows each benchmark's parameters. The keys below are at their defaults.
 name: full
 mode: concurrent    # a node's GPUs at the same time; `isolated` takes them one after another
@@ -33,3 +34,5 @@ benchmarks:
   load.sustained:
   load.burn:        # draws each GPU's power limit for 4 s; `--set load.burn=off` leaves it out
   compute.errors:
+  fabric.bandwidth:
+  fabric.latency:

@@ -1,11 +1,13 @@
 shakedown_module(campaign
     SOURCES archive.cpp collect.cpp console.cpp device_assignment.cpp device_list.cpp
-            device_log.cpp device_run.cpp discovery.cpp dry_run.cpp gather.cpp heartbeat.cpp
+            device_log.cpp device_run.cpp discovery.cpp dry_run.cpp fabric_coordinator.cpp
+            fabric_run.cpp gather.cpp heartbeat.cpp
             journal_salvage.cpp monitor_link.cpp node_run.cpp pair_order.cpp pair_run.cpp plan.cpp
+            port_link.cpp port_log.cpp
             recorder.cpp resume_state.cpp rounds.cpp run.cpp run_info.cpp sensor_results.cpp soak.cpp
             start_barrier.cpp task_queue.cpp task_run.cpp team.cpp team_host.cpp visibility.cpp
             worker_link.cpp
     PUBLIC shakedown::model shakedown::cluster shakedown::config shakedown::placement
            shakedown::fleet shakedown::store shakedown::supervisor
            shakedown::text
-    PRIVATE shakedown::hostlist shakedown::site Threads::Threads)
+    PRIVATE shakedown::fabric shakedown::hostlist shakedown::site Threads::Threads)

@@ -46,13 +46,15 @@ public:
     Assigner(std::span<const RankDiscovery> ranks, const Expectation& expected)
         : ranks_(ranks), expected_(expected), gpu_sign_(sign_of_gpu(ranks, expected)) {
         const bool wants_cpu = expected.choice == DeviceChoice::cpu ||
-                               (expected.choice == DeviceChoice::automatic && gpu_sign_.empty());
+                               (expected.choice == DeviceChoice::automatic && gpu_sign_.empty() &&
+                                !expected.needs_no_device);
         type_ = wants_cpu ? DeviceType::cpu : DeviceType::gpu;
     }
 
     DeviceAssignment assign(const placement::Topology& topology) {
         placement::Placement placed = placement::place(views(), topology);
         for (const std::string& note : placed.notes) tell(EventKind::note, note);
+        if (expected_.needs_no_device && chosen_.empty() && gpu_sign_.empty()) return {};
         for (const RankDiscovery& rank : ranks_)
             for (const Discovery& discovery : rank.backends) account_for(discovery);
         for (const placement::Binding& binding : placed.bindings) name_lacking_backends(binding);
@@ -256,6 +258,7 @@ private:
     }
 
     void tell(EventKind kind, const std::string& message) {
+        if (expected_.needs_no_device) kind = EventKind::note;
         if (std::ranges::count(events_, message, &Event::message) == 0)
             events_.push_back(event_now(kind, message));
     }

@@ -31,6 +31,7 @@ struct Expectation {
     std::string visibility_hint;
     bool every_backend = true;
     bool idle_only = false;
+    bool needs_no_device = false;
 };
 
 struct DeviceAssignment {

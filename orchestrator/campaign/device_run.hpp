@@ -45,6 +45,7 @@ public:
     void run();
 
     const std::string& id() const { return assigned_.device.id; }
+    const DeviceRecord& device() const { return log_.device(); }
 
     /// After `run`: a worker for a task with these partners. Throws as WorkerLink::open does,
     /// and refuses a device that has proved unfit.

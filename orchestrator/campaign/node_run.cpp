@@ -7,6 +7,8 @@
 #include <list>
 #include <thread>
 
+#include "model/fabric_run.hpp"
+#include "orchestrator/campaign/fabric_run.hpp"
 #include "orchestrator/campaign/team_host.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
 #include "orchestrator/placement/launch.hpp"
@@ -79,7 +81,8 @@ Expectation NodeRun::expectation(protocol::Surveyed survey) const {
             .survey_problem = std::move(survey.problem),
             .visibility_hint = placement::visibility_hint(),
             .every_backend = orders_.run.suite.every_backend,
-            .idle_only = is_idle_only(orders_.run)};
+            .idle_only = is_idle_only(orders_.run),
+            .needs_no_device = needs_no_device(orders_.run)};
 }
 
 /// Gives every rank the leader's answer.
@@ -101,6 +104,7 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
     }
     PairRun pairs(orders_, catalog, std::move(places), recorder);
     if (cluster_.is_leader()) pairs.announce();
+    FabricRun fabric(cluster_, orders_, catalog, terms_, recorder);
     const std::size_t own_devices = std::ranges::count(rank_of_device, cluster_.rank());
 
     StartBarrier barrier(cluster_, rank_of_device, std::min(barrier_patience_s, terms_.timeout_s),
@@ -123,10 +127,13 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
     lead_or_follow("");
 
     measure_devices(runs);
-    if (!pairs.needs_workers()) return;
-    recorder.flush();
-    with_teams(runs, [&] { pairs.run(cluster_, terms_, profile); });
-    for (DeviceRun& run : runs) run.finish_pairs();
+    if (pairs.needs_workers()) {
+        recorder.flush();
+        with_teams(runs, [&] { pairs.run(cluster_, terms_, profile); });
+        for (DeviceRun& run : runs) run.finish_pairs();
+    }
+    if (fabric.has_rounds()) fabric.measure(runs, programs_.fabric);
+    fabric.finish();
 }
 
 void NodeRun::measure_devices(std::list<DeviceRun>& runs) const {
@@ -152,6 +159,10 @@ void NodeRun::record_node(Recorder& recorder, config::Catalog catalog) const {
     for (const Event& event : orders_.resume.notes) recorder.add(event);
     Facts host = site::read_facts();
     host[host_fact::mpi] = cluster::mpi_version();
+    if (!orders_.switches.empty()) {
+        host[host_fact::switches] = orders_.switches;
+        host[host_fact::holds_leaf] = orders_.holds_leaf ? "yes" : "no";
+    }
     recorder.add(store::HostFacts{std::move(host)});
     for (const Task& task : orders_.run.suite.tasks) {
         const BenchmarkInfo& info = info_of(task, catalog);

@@ -19,6 +19,7 @@ struct RunOptions {
     std::string backend;
     std::string device_type;
     std::string worker;
+    std::string ports;  // as typed
     std::optional<std::uint64_t> expect_gpus;
     bool idle_only = false;
     bool resume = false;

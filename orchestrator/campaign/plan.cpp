@@ -8,10 +8,13 @@
 #include <set>
 
 #include "model/clock.hpp"
+#include "model/fabric_run.hpp"
 #include "model/units.hpp"
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/run_info.hpp"
+#include "orchestrator/campaign/task_queue.hpp"
 #include "orchestrator/site/allocation.hpp"
+#include "orchestrator/site/job.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 
 namespace shakedown::campaign {
@@ -54,7 +57,7 @@ std::vector<ExpectedNode> expected_nodes(const RunInfo& run, std::vector<Expecte
 
     const double count = numeric_fact(run.options, option::expect_gpus);
     for (ExpectedNode& node : allocated) {
-        if (device_choice(run) == DeviceChoice::cpu) node.gpus.reset();
+        if (device_choice(run) == DeviceChoice::cpu || needs_no_device(run)) node.gpus.reset();
         if (has_value(count)) node.gpus = static_cast<std::uint64_t>(count);
     }
     return allocated;
@@ -72,6 +75,15 @@ void refuse_strangers(const Plan& plan, const std::vector<std::string>& nodes) {
 double stop_time_for(double end_time, std::size_t nodes) {
     const double needed = 45 + 0.1 * static_cast<double>(nodes);
     return end_time - std::min(needed, (end_time - wall_time()) / 4);
+}
+
+site::Topology topology_for(const Suite& suite, config::Catalog catalog) {
+    if (!has_scope(suite, catalog, Scope::port_pair) && !has_scope(suite, catalog, Scope::group))
+        return {};
+    site::TopologyAnswer answer = site::find_topology();
+    if (!answer.problem.empty())
+        say("no uplink is tested, since the topology is unknown: " + answer.problem);
+    return std::move(answer.topology);
 }
 
 }  // namespace
@@ -106,6 +118,7 @@ Plan make_plan(const RunOptions& options, const std::vector<std::string>& nodes,
     if (run.job_id.empty()) run.job_id = job.job_id;
     add_lacking(plan.manifest.nodes, expected_nodes(run, job.nodes, nodes));
     if (job.end_time) plan.stop_time = stop_time_for(*job.end_time, nodes.size());
+    if (nodes.size() > 1 && !job.job_id.empty()) plan.topology = topology_for(run.suite, catalog);
     if (plan.stop_time && run.suite.duration_s > std::max(*plan.stop_time - wall_time(), 0.0))
         say(
             fmt::format("the suite lasts {}, which is past the job's time limit, so the run will "
@@ -131,10 +144,15 @@ const ExpectedNode& expected_node(const Plan& plan, const std::string& name) {
 }
 
 Orders orders_for(const Plan& plan, const std::string& node) {
+    const auto known = plan.topology.find(node);
+    const site::Position position = known == plan.topology.end() ? site::Position{} : known->second;
     return {.run = plan.manifest.run,
             .node = expected_node(plan, node),
             .folder = plan.folder.string(),
-            .stop_time = plan.stop_time};
+            .stop_time = plan.stop_time,
+            .switches = position.switches,
+            .holds_leaf = position.holds_leaf,
+            .may_be_alone = environment(site::after_mpi_step_variable).empty()};
 }
 
 }  // namespace shakedown::campaign

@@ -8,6 +8,7 @@
 
 #include "orchestrator/campaign/options.hpp"
 #include "orchestrator/campaign/resume_state.hpp"
+#include "orchestrator/site/topology.hpp"
 #include "orchestrator/store/run_folder.hpp"
 
 namespace shakedown::campaign {
@@ -17,6 +18,7 @@ struct Plan {
     Manifest manifest;
     std::filesystem::path folder;
     std::optional<double> stop_time;  // ahead of Slurm's time limit, in seconds since 1970
+    site::Topology topology;          // only where the suite has work between nodes
 };
 
 /// Checks all that can be checked before measuring, and changes nothing. `nodes` are those that
@@ -37,8 +39,15 @@ struct Orders {
     std::string folder;
     std::optional<double> stop_time;
     ResumeState resume;
+    std::string switches;  // this and `holds_leaf`: see site::Position
+    bool holds_leaf = false;
+    /// False in a node's own step after the job's MPI step: what takes several nodes is then owed.
+    bool may_be_alone = true;
 
-    static auto fields(auto& o) { return std::tie(o.run, o.node, o.folder, o.stop_time, o.resume); }
+    static auto fields(auto& o) {
+        return std::tie(o.run, o.node, o.folder, o.stop_time, o.resume, o.switches, o.holds_leaf,
+                        o.may_be_alone);
+    }
 };
 
 Orders orders_for(const Plan& plan, const std::string& node);

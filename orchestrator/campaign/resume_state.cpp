@@ -10,6 +10,11 @@
 namespace shakedown::campaign {
 namespace {
 
+/// Every round's row stays in the report, and a resume adds rounds of its own.
+bool is_between_ports(const Result& result) {
+    return !result.subject.port.empty() && subject_kind(result) == SubjectKind::pair;
+}
+
 /// The code sets it apart from other notes, so that a verdict can warn of it.
 Event earlier_fault(const Result& result) {
     Event note =
@@ -40,14 +45,15 @@ ResumeState resume_state_of(const NodeReport& report) {
     std::set<TaskKey> faulty;
     for (const Result& result : report.results)
         if (store::is_unfinished(result) && result.status != Status::not_run &&
-            faulty.insert(task_of(result)).second)
+            !is_between_ports(result) && faulty.insert(task_of(result)).second)
             state.notes.push_back(earlier_fault(result));
     state.done.assign(done.begin(), done.end());
 
     // A soak that was cut off starts over: two short spells of load do not make a long one.
     if (report.run.suite.duration_s > 0) return state;
     for (const Result& result : report.results)
-        if (!store::is_unfinished(result) && !done.contains(task_of(result)))
+        if (!store::is_unfinished(result) && !is_between_ports(result) &&
+            !done.contains(task_of(result)))
             state.settled.push_back(result);
     return state;
 }

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "model/backends.hpp"
 #include "model/clock.hpp"
+#include "model/fabric_run.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
+#include "orchestrator/campaign/task_queue.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
 #include "orchestrator/config/yaml.hpp"
 #include "orchestrator/store/report_file.hpp"
@@ -18,10 +21,22 @@
 namespace shakedown::campaign {
 namespace {
 
+/// In one form, so that a resume knows the same ports however they are written.
+std::string tidy_ports(std::string_view typed) {
+    const std::string list = replace_each(typed, " ", ",");
+    std::set<std::string> names;
+    for (const std::string_view name : split(list, ','))
+        if (!name.empty()) names.emplace(name);
+    if (names.empty() && !typed.empty())
+        throw InputError("--ports names no port; `shakedown doctor` lists this node's");
+    return text::join(std::vector(names.begin(), names.end()), ",");
+}
+
 Facts given_options(const RunOptions& options) {
     Facts given{{option::backend, options.backend},
                 {option::device_type, options.device_type},
                 {option::worker, options.worker},
+                {option::ports, tidy_ports(options.ports)},
                 {option::idle_only, options.idle_only ? "yes" : ""}};
     if (options.expect_gpus) given[option::expect_gpus] = std::to_string(*options.expect_gpus);
     std::erase_if(given, [](const auto& entry) { return entry.second.empty(); });
@@ -92,6 +107,9 @@ RunInfo new_run(const RunOptions& options, config::Catalog catalog) {
     run.suite = config::load_suite(options.suite.empty() ? "full" : options.suite,
                                    options.overrides, catalog);
     if (options.device_type.empty()) run.options[option::device_type] = default_device_type();
+    if (has_scope(run.suite, catalog, Scope::port_pair) &&
+        !has_scope(run.suite, catalog, Scope::device))
+        run.options[option::links_alone] = "yes";
     choose_backends(run);
     if (options.prepare) cluster::load_mpi();  // that which the steps will find
     run.software = {{"shakedown", std::string(version())},

@@ -5,15 +5,17 @@
 #include "model/units.hpp"
 
 namespace shakedown::campaign {
-namespace {
 
-Result row_for(const BenchmarkInfo& info, const Suite& suite, const Result& whose) {
+Result row_for(const Task& task, const BenchmarkInfo& info, const Suite& suite,
+               const Result& whose) {
     const auto selected = std::ranges::find_if(
         info.metrics, [&](const Metric& metric) { return is_selected(suite.only, metric.name); });
     const Metric& metric = selected == info.metrics.end() ? info.metrics.at(0) : *selected;
     // No round's result may take the row's place while there are rounds to come.
-    const std::string params =
+    std::string params =
         is_repeated(info, suite) ? "duration=" + format_seconds(suite.duration_s) : "";
+    // By this a port that has no figure is known to lack one that its peers have.
+    if (info.scope == Scope::port_pair) params = "memory=" + task.settings.at("memory").at(0);
     return {.device = whose.device,
             .backend = whose.backend,
             .task = info.name,
@@ -27,8 +29,6 @@ Result row_for(const BenchmarkInfo& info, const Suite& suite, const Result& whos
             .why_not_run = WhyNotRun::interrupted};
 }
 
-}  // namespace
-
 TaskQueue::TaskQueue(const Orders& orders, config::Catalog catalog, Scope scope,
                      const Result& whose, Recorder& recorder)
     : recorder_(recorder) {
@@ -36,7 +36,7 @@ TaskQueue::TaskQueue(const Orders& orders, config::Catalog catalog, Scope scope,
     for (std::size_t place = 0; place < suite.tasks.size(); ++place) {
         const BenchmarkInfo& info = info_of(suite.tasks[place], catalog);
         if (info.scope != scope) continue;
-        Result row = row_for(info, suite, whose);
+        Result row = row_for(suite.tasks[place], info, suite, whose);
         if (!orders.resume.is_done(task_of(row)))
             tasks_.push_back({suite.tasks[place], place, info, std::move(row)});
     }
@@ -82,6 +82,11 @@ void TaskQueue::waive_all(const std::string& reason) {
         recorder_.add(planned.row);
     }
     tasks_.clear();
+}
+
+bool has_scope(const Suite& suite, config::Catalog catalog, Scope scope) {
+    return std::ranges::any_of(
+        suite.tasks, [&](const Task& task) { return info_of(task, catalog).scope == scope; });
 }
 
 const BenchmarkInfo& info_of(const Task& task, config::Catalog catalog) {

@@ -46,6 +46,12 @@ inline bool is_repeated(const BenchmarkInfo& info, const Suite& suite) {
     return suite.duration_s > 0 && info.scope == Scope::device;
 }
 
+/// The `not_run` row that stands for a task. `whose` gives device, subject and back end.
+Result row_for(const Task& task, const BenchmarkInfo& info, const Suite& suite,
+               const Result& whose);
+
+bool has_scope(const Suite& suite, config::Catalog catalog, Scope scope);
+
 /// Throws std::runtime_error if this rank's program lacks what rank 0's has.
 const BenchmarkInfo& info_of(const Task& task, config::Catalog catalog);
 

@@ -33,10 +33,15 @@ public:
             site::forget_request();
             return campaign::run(options_, kernels::benchmark_infos(), output::print_run_summary);
         }
+        site::Words between_nodes;
+        for (const BenchmarkInfo& info : kernels::benchmark_infos())
+            if (info.scope == Scope::port_pair || info.scope == Scope::group)
+                between_nodes.push_back(info.name);
         return site::run_job({.run = measuring_arguments(options_),
                               .folder = options_.folder,
                               .resume = options_.resume,
-                              .on_cpus = measures_cpus(options_)});
+                              .on_cpus = measures_cpus(options_),
+                              .between_nodes = between_nodes});
     }
 
 private:

@@ -8,7 +8,7 @@ namespace shakedown::cli {
 void declare_run_options(Arguments& arguments, campaign::RunOptions& options,
                          const RunDefaults& defaults) {
     arguments.add("SUITE", options.suite,
-                  "quick, full, soak, or a YAML file (default: " + defaults.suite + ")");
+                  "quick, full, soak, fabric, or a YAML file (default: " + defaults.suite + ")");
     arguments.add("-o,--output", options.folder,
                   "The run's folder (default: " + defaults.folder + ")");
     std::vector<std::string> backends = backend_names();
@@ -21,6 +21,9 @@ void declare_run_options(Arguments& arguments, campaign::RunOptions& options,
     arguments.add("--only", options.overrides.only, "A glob on benchmark or metric; repeatable");
     arguments.add("--set", options.overrides.set, "KEY=VALUE for any suite key; repeatable");
     arguments.add("--expect-gpus", options.expect_gpus, "The GPUs that each node should have");
+    arguments.add(
+        "--ports", options.ports,
+        "NAME,NAME: the network ports to test, which must be up (default: every RDMA port)");
     arguments.add("--worker", options.worker, "Measure with this worker, such as cuda11");
     arguments.add_flag("--idle-only", options.idle_only,
                        "Leave alone the GPUs on which a process runs");
@@ -42,6 +45,7 @@ std::vector<std::string> measuring_arguments(const campaign::RunOptions& options
     add("--backend", options.backend);
     add("--device-type", options.device_type);
     add("--worker", options.worker);
+    add("--ports", options.ports);
     for (const std::string& pattern : options.overrides.only) add("--only", pattern);
     for (const std::string& setting : options.overrides.set) add("--set", setting);
     if (options.expect_gpus) add("--expect-gpus", std::to_string(*options.expect_gpus));

@@ -1,5 +1,5 @@
 shakedown_module(cluster
-    SOURCES cluster.cpp launcher.cpp mpi_library.cpp mpi_world.cpp
+    SOURCES cluster.cpp launcher.cpp mpi_library.cpp mpi_network.cpp mpi_world.cpp
     PUBLIC shakedown::model
     PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -13,6 +13,7 @@
 #include "model/exit_status.hpp"
 #include "orchestrator/cluster/backoff.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
+#include "orchestrator/cluster/mpi_network.hpp"
 #include "orchestrator/cluster/world.hpp"
 
 namespace shakedown::cluster {
@@ -138,6 +139,7 @@ World join_world(const std::string& node) {
                                      problem, how_to_get_mpi));
 
     const GpusHiddenFromMpi hidden;
+    const MpiOnManagementNetwork off_the_fabric(*mpi);
     World world{.transport = std::make_unique<MpiTransport>(*mpi->module)};
     int ranks = 0;
     if (!mpi->module->start(&world.rank, &ranks))

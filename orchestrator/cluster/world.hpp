@@ -14,6 +14,8 @@ enum class Topic {
     barrier,      // how far a device has come
     member,       // from a task's coordinator to a rank that has one of its workers
     coordinator,  // the other way
+    round,        // from rank 0 to a leader: what its ports are to do next
+    outcome,      // the other way
     stop,
     ping,
     pong,

@@ -9,4 +9,4 @@ shakedown_module(config
     PUBLIC shakedown::model
     PRIVATE shakedown::unicode yaml-cpp::yaml-cpp)
 shakedown_embed(shakedown_config built_in_suites
-    ../../jobs/quick.yaml ../../jobs/full.yaml ../../jobs/soak.yaml)
+    ../../jobs/quick.yaml ../../jobs/full.yaml ../../jobs/soak.yaml ../../jobs/fabric.yaml)

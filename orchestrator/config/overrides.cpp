@@ -122,7 +122,8 @@ void spell_out_benchmarks(Node& root, Catalog catalog) {
     const Node* given = root.find(benchmarks_key);
     if (given == nullptr) {
         for (const BenchmarkInfo& info : catalog)
-            if (info.is_default()) put_entry(map, {.key = info.name, .file = map.file});
+            if (info.is_default() || info.scope == Scope::port_pair)
+                put_entry(map, {.key = info.name, .file = map.file});
     } else if (given->kind == Node::Kind::map) {
         return;
     } else {

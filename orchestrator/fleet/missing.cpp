@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "model/fabric_run.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/fleet/peer_gaps.hpp"
 
@@ -41,10 +42,11 @@ std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const Nod
     }
 
     // A table, or a suite without back ends, may be about nodes and ports alone.
-    const bool needs_no_device =
-        summary.has_others && (run.origin == Origin::imported || run.suite.backends.empty());
+    const bool may_have_none =
+        needs_no_device(run) ||
+        (summary.has_others && (run.origin == Origin::imported || run.suite.backends.empty()));
     const std::uint64_t expected = expected_gpus(summaries, summary.run);
-    if (summary.devices >= std::max<std::uint64_t>(expected, needs_no_device ? 0 : 1)) return gaps;
+    if (summary.devices >= std::max<std::uint64_t>(expected, may_have_none ? 0 : 1)) return gaps;
 
     for (Absence& gap : gaps) gap.resumable = true;
     if (!is_idle_only(run) && (expected > 0 || gaps.empty()))

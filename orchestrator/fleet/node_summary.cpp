@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "model/by_name.hpp"
+#include "model/fabric_run.hpp"
 #include "model/params.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
@@ -231,7 +232,7 @@ void complete_entry(SubjectSummary& entry, bool is_device, const NodeReport& rep
     entry.driver = fact(*entry.facts, device_fact::driver);
     entry.vbios = fact(*entry.facts, device_fact::vbios);
     entry.settings = std::make_shared<Facts>(settings_in(*entry.facts, report.host));
-    entry.blank = is_device && !entry.measured && !left_alone &&
+    entry.blank = is_device && !entry.measured && !left_alone && !needs_no_device(report.run) &&
                   std::ranges::all_of(entry.shortfalls, [](const Shortfall& shortfall) {
                       return shortfall.status == Status::unsupported;
                   });

@@ -104,6 +104,7 @@ Recipe recipe_for(const verdict::Assessment& assessment, std::size_t index) {
     for (const auto& [name, flag] : {std::pair{option::device_type, "--device-type "},
                                      {option::backend, "--backend "},
                                      {option::worker, "--worker "},
+                                     {option::ports, "--ports "},
                                      {option::expect_gpus, "--expect-gpus "}})
         if (const auto value = fact(run.options, name); value != unavailable && value != "auto")
             add_word(after, flag, value);

@@ -19,13 +19,6 @@ std::string_view variable(const Facts& variables, std::string_view name) {
     return found == variables.end() ? std::string_view() : found->second;
 }
 
-/// The value of the line's `NAME=value` word.
-std::string_view field(std::string_view line, std::string_view label) {
-    for (const std::string_view word : split(line, ' '))
-        if (word.starts_with(label)) return word.substr(label.size());
-    return {};
-}
-
 using GpuCounts = std::map<std::string, std::uint64_t, std::less<>>;
 
 GpuCounts read_gpu_counts(std::string_view job) {

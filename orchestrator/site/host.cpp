@@ -117,6 +117,10 @@ std::optional<unsigned> numa_node_of(std::string_view pci_address, const fs::pat
     return static_cast<unsigned>(*node);
 }
 
+std::string cpus_near(std::string_view pci_address, const fs::path& root) {
+    return first_line(root / pci_devices / lower_case(pci_address) / "local_cpulist");
+}
+
 std::vector<std::string> gpus_on_pci_bus(const fs::path& root) {
     std::vector<std::string> addresses;
     for (const fs::path& device : entries_of(root / pci_devices))

@@ -19,6 +19,9 @@ Facts read_facts(const std::filesystem::path& root = "/");
 std::optional<unsigned> numa_node_of(std::string_view pci_address,
                                      const std::filesystem::path& root = "/");
 
+/// As Linux lists them: 0-23,48-71. Empty where the address is unknown.
+std::string cpus_near(std::string_view pci_address, const std::filesystem::path& root = "/");
+
 /// The sorted addresses of the NVIDIA and AMD GPUs on the PCI bus, whether or not a driver works.
 /// It lists the whole node's, also those that a job or a container may not use.
 std::vector<std::string> gpus_on_pci_bus(const std::filesystem::path& root = "/");

@@ -10,8 +10,10 @@
 
 #include "model/clock.hpp"
 #include "model/environment.hpp"
+#include "model/fabric_run.hpp"
 #include "model/text.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
+#include "orchestrator/cluster/mpi_network.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/site/allocation.hpp"
 #include "orchestrator/site/step_runner.hpp"
@@ -76,8 +78,6 @@ public:
             ask_slurm({"sinfo", "--noheader", "--partition=" + partition, "--format=%F"});
         const std::string coverage = describe_coverage(nodes_.size(), partition, counts.text);
         std::fputs(coverage.c_str(), stderr);
-        if (!options_.on_cpus && std::ranges::max(nodes_, {}, &JobNode::gpus).gpus == 0)
-            say("Slurm gave this job no GPUs; for some, choose a --partition or add --gres=gpu:N");
 
         try_criteria();
         if (const int status = prepare(folder_, options_.resume); status != 0)
@@ -85,6 +85,7 @@ public:
         try {
             const store::SignOfLife sign(folder_,
                                          {wall_time(), stop_time_, environment("SLURM_JOB_ID")});
+            fit_to(store::RunFolder::open(folder_).manifest().run);
             const auto began = supervisor::Clock::now();
             measure(folder_, nodes_);
             const double seconds = seconds_since(began);
@@ -113,6 +114,18 @@ private:
             run_command({run_into(folder, flags), variables, Stream::to_errors, Stream::kept});
         std::fputs(outcome.errors.c_str(), stderr);
         return outcome.status.value_or(-1);
+    }
+
+    void fit_to(const RunInfo& run) {
+        has_links_ = std::ranges::any_of(run.suite.tasks, [&](const Task& task) {
+            return std::ranges::count(options_.between_nodes, task.benchmark) > 0;
+        });
+        const auto [fewest, most] = std::ranges::minmax(nodes_, {}, &JobNode::gpus);
+        // A step that asks for GPUs would leave out the nodes that have none, and their ports.
+        if (needs_no_device(run) && fewest.gpus == 0)
+            for (JobNode& node : nodes_) node.gpus = 0;
+        else if (!options_.on_cpus && most.gpus == 0)
+            say("Slurm gave this job no GPUs; for some, choose a --partition or add --gres=gpu:N");
     }
 
     /// A typing error in the rules must show before the measuring, and not after it.
@@ -145,16 +158,40 @@ private:
         note(fmt::format("{}{}{} got a step of its own, without MPI, because {}",
                          run == folder_ ? "" : "in the retest, ",
                          lacking.size() > 1 ? "each of " : "", host_list(lacking), cause));
+        const std::vector<std::string> lifeless = measure_each_alone(run, nodes, lacking);
+        if (has_links_ && !plugins_.empty()) measure_links_among(run, nodes, lifeless);
+        run_command({program_.command({"collect", run}), {}, Stream::to_output, Stream::to_errors});
+    }
+
+    /// Gives the nodes that showed no sign of life.
+    std::vector<std::string> measure_each_alone(const fs::path& run, const JobNodes& nodes,
+                                                const JobNodes& lacking) {
+        const ScopedVariable mark(after_mpi_step_variable,
+                                  nodes.size() > 1 && !plugins_.empty() ? "yes" : "");
         const std::size_t at_once = most_steps(slurm_);
         const StepWork work{run_into(run, {"--resume", "--no-mpi"}), run,
                             patience_s_ + last_resort_patience_s + wait_for_held_gpus(slurm_)};
         const std::vector<Step> steps = node_steps(nodes_, lacking, at_once);
-        run_node_steps(steps, at_once, work, clock_);
+        std::vector<std::string> lifeless = run_node_steps(steps, at_once, work, clock_);
         // Where nodes had to share a step, a dead one may have held up the others.
-        if (steps.size() < lacking.size() && !clock_.must_stop())
-            run_node_steps(node_steps(nodes_, unmeasured(run, lacking), lacking.size()), at_once,
-                           work, clock_);
-        run_command({program_.command({"collect", run}), {}, Stream::to_output, Stream::to_errors});
+        if (steps.size() == lacking.size() || clock_.must_stop()) return lifeless;
+        return run_node_steps(node_steps(nodes_, unmeasured(run, lacking), lacking.size()), at_once,
+                              work, clock_);
+    }
+
+    /// No node can measure its links alone, and a dead one must not cost the others theirs.
+    void measure_links_among(const fs::path& run, JobNodes nodes,
+                             const std::vector<std::string>& lifeless) {
+        const std::set<std::string> dead(lifeless.begin(), lifeless.end());
+        std::erase_if(nodes, [&](const JobNode& node) { return dead.contains(node.name); });
+        if (nodes.size() < 2 || clock_.must_stop() || unmeasured(run, nodes).empty()) return;
+        say(fmt::format("measuring the links of {} in another MPI step", host_list(nodes)));
+        // With every node alive, it may be the management network that keeps the ranks apart.
+        const bool try_any = dead.empty() && !has_mpi_started_;
+        const std::string asked = environment(cluster::mpi_network_variable);
+        const ScopedVariable network(cluster::mpi_network_variable,
+                                     try_any && asked.empty() ? "any" : asked);
+        measure_under_mpi(run, nodes);
     }
 
     /// Gives the reason why results may be lacking afterwards.
@@ -176,7 +213,8 @@ private:
             const auto [kind, loss] =
                 run_mpi_step(mpi_step(nodes_, nodes, plugin, scratch_ / "ranks"),
                              {command, run, patience_s_}, clock_);
-            if (kind == MpiOutcome::Kind::ran)
+            has_mpi_started_ = kind == MpiOutcome::Kind::ran;
+            if (has_mpi_started_)
                 return "the MPI step left results lacking" +
                        (loss.empty() ? "" : " (" + loss + ")");
             if (kind == MpiOutcome::Kind::never_started)
@@ -275,6 +313,8 @@ private:
     const cluster::MpiSearch& mpi_ = cluster::load_mpi();
     JobNodes nodes_;
     Words plugins_;
+    bool has_links_ = false;
+    bool has_mpi_started_ = false;  // in the latest step
     Words retest_options_;  // for `run`, after the user's
     Program program_;
     ScratchFolder scratch_;

@@ -12,7 +12,11 @@ struct JobOptions {
     std::filesystem::path folder;
     bool resume = false;
     bool on_cpus = false;  // Slurm's GPUs do not apply
+    Words between_nodes;   // the benchmarks that no node can measure alone
 };
+
+/// Set in a node's own step, where the job has tried an MPI step of several nodes before it.
+inline constexpr const char* after_mpi_step_variable = "SHAKEDOWN_AFTER_MPI_STEP";
 
 /// `results/JOB_ID`. Throws InputError outside a Slurm job.
 std::filesystem::path default_job_folder();

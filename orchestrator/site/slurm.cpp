@@ -53,6 +53,12 @@ Answer ask_slurm(std::vector<std::string> words, double patience_s) {
                 fmt::format("{} failed ({})", program, supervisor::last_line(outcome.errors))};
 }
 
+std::string_view field(std::string_view line, std::string_view label) {
+    for (const std::string_view word : split(line, ' '))
+        if (word.starts_with(label)) return word.substr(label.size());
+    return {};
+}
+
 std::string Slurm::version_text() const {
     return fmt::format("{}.{:02}", version.year, version.month);
 }

@@ -17,6 +17,9 @@ struct Answer {
 /// Runs one of Slurm's commands, which then gives times as seconds since 1970.
 Answer ask_slurm(std::vector<std::string> words, double patience_s = 30);
 
+/// Of a line that scontrol printed, the value of the word that begins with `label`: `Nodes=`.
+std::string_view field(std::string_view line, std::string_view label);
+
 struct SlurmVersion {
     int year = 0;
     int month = 0;

@@ -181,8 +181,8 @@ MpiOutcome run_mpi_step(const Step& step, const StepWork& work, JobClock& clock)
     }
 }
 
-void run_node_steps(const std::vector<Step>& steps, std::size_t at_once, const StepWork& work,
-                    JobClock& clock) {
+std::vector<std::string> run_node_steps(const std::vector<Step>& steps, std::size_t at_once,
+                                        const StepWork& work, JobClock& clock) {
     const Writings writings(work.run);
     std::list<Srun> sruns;
     auto next = steps.begin();
@@ -190,7 +190,7 @@ void run_node_steps(const std::vector<Step>& steps, std::size_t at_once, const S
         // Their summaries are dropped, since `collect` sums up all nodes at once.
         while (next != steps.end() && sruns.size() < at_once)
             sruns.emplace_back(*next++, work, Stream::dropped, Stream::to_errors);
-        if (!wait_a_moment(sruns) && next == steps.end()) return;
+        if (!wait_a_moment(sruns) && next == steps.end()) break;
 
         std::optional<std::set<std::string>> written;
         for (Srun& srun : sruns) {
@@ -203,7 +203,14 @@ void run_node_steps(const std::vector<Step>& steps, std::size_t at_once, const S
             srun.cancel();
         }
     }
-    wind_up(sruns, clock);
+    if (!sruns.empty()) wind_up(sruns, clock);
+
+    const std::set<std::string> written = writings.new_names();
+    std::vector<std::string> lifeless;
+    for (const Step& step : steps)
+        for (const std::string& node : step.nodes)
+            if (!has_file_of(written, node)) lifeless.push_back(node);
+    return lifeless;
 }
 
 }  // namespace shakedown::site

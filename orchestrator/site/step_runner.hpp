@@ -46,7 +46,8 @@ struct MpiOutcome {
 
 /// Each returns when its steps have ended or have been given up.
 MpiOutcome run_mpi_step(const Step& step, const StepWork& work, JobClock& clock);
-void run_node_steps(const std::vector<Step>& steps, std::size_t at_once, const StepWork& work,
-                    JobClock& clock);
+/// Gives the nodes that showed no sign of life.
+std::vector<std::string> run_node_steps(const std::vector<Step>& steps, std::size_t at_once,
+                                        const StepWork& work, JobClock& clock);
 
 }  // namespace shakedown::site

@@ -39,12 +39,14 @@ public:
         TaskState& task = state_of(measurement);
         if (!task.plan) return;
         const Point planned = point_of(*plans_[*task.plan]);
+        const bool is_of_port = subject_kind(measurement) == SubjectKind::port;
         const auto is_stand_in = [&](std::size_t index) {
             const Row& row = rows_[index];
+            if (is_of_port) return true;
             return row.dropped || (row.predates_plan && is_unfinished(row.result) &&
                                    (row.result.params.empty() || point_of(row.result) == planned));
         };
-        if (std::ranges::all_of(task.rows, is_stand_in)) return;
+        if (!is_of_port && std::ranges::all_of(task.rows, is_stand_in)) return;
         for (const std::size_t index : task.rows) rows_[index].dropped = is_stand_in(index);
         plans_[*task.plan].reset();
         task.plan.reset();

@@ -16,6 +16,7 @@ struct HostFacts {
 /// A task that is to run on a subject through a back end. It is done once it has a Result and then
 /// a Measurement; until then the report holds `row`, as `not_run`. So a sweep that was cut off half
 /// way cannot pass for a whole one. A Result for the very point of `row` takes its place.
+/// A port's results are those of its pairs, so its task needs only the Measurement.
 struct Planned {
     Result row;  // subject, backend, task, a metric to stand for it, and the reason to give
 

@@ -198,7 +198,7 @@ TEST(SuiteOverrides, EveryPatternMustSelectSomething) {
 
 TEST(BuiltInSuites, MatchTheirFilesAndSurviveBeingWritten) {
     const Catalog catalog = kernels::benchmark_infos();
-    for (const std::string name : {"quick", "full", "soak"}) {
+    for (const std::string name : {"quick", "full", "soak", "fabric"}) {
         const Suite suite = load_suite(name, {}, catalog);
         EXPECT_EQ(suite.name, name);
         EXPECT_EQ(load_suite("../jobs/" + name + ".yaml", {}, catalog), suite);
@@ -242,7 +242,7 @@ TEST(BuiltInSuites, DrawFullPowerOnlyWhereThatIsMeant) {
 
 TEST(BuiltInSuites, AreListedWhenTheNameIsUnknown) {
     EXPECT_EQ(refusal([] { load_suite("ful", {}, small_catalog()); }),
-              "the suite `ful` is neither a file nor one of quick, full, soak");
+              "the suite `ful` is neither a file nor one of quick, full, soak, fabric");
 }
 
 TEST(Ranges, StandForTheirValues) {

@@ -52,6 +52,22 @@ TEST(Assemble, ASweepIsUnfinishedUntilItsMeasurement) {
     EXPECT_THAT(outcomes(assemble(cut, {planned_sweep(), end_of_sweep(1)})), ElementsAre("x=1:ok"));
 }
 
+TEST(Assemble, WhatAPortOwesIsDoneWithItsMeasurement) {
+    Result owed = point("memory=host", Status::not_run, "");
+    owed.subject.port = "rail0";
+    Result pair = point("memory=host", Status::ok, "");
+    pair.subject = {"rail0", "n2", "rail0"};
+    Measurement end = end_of_sweep(1, "");
+    end.subject = owed.subject;
+
+    const NodeReport cut = assemble({}, {Planned{owed}, pair});
+    EXPECT_THAT(outcomes(cut), ElementsAre("memory=host:ok", "memory=host:not_run"));
+    EXPECT_TRUE(finished_tasks(cut).empty());
+    const NodeReport resumed = assemble(cut, {Planned{owed}, end});
+    EXPECT_THAT(outcomes(resumed), ElementsAre("memory=host:ok"));
+    EXPECT_TRUE(finished_tasks(resumed).contains(task_of(owed)));
+}
+
 TEST(Assemble, AResultForThePlannedPointTakesItsPlace) {
     const NodeReport crashed = assemble({}, {planned_sweep(), point("", Status::crashed)});
     EXPECT_THAT(outcomes(crashed), ElementsAre(":crashed"));

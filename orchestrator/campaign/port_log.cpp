@@ -1,0 +1,178 @@
+#include "orchestrator/campaign/port_log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/clock.hpp"
+#include "model/fabric_run.hpp"
+#include "model/params.hpp"
+#include "orchestrator/campaign/event_now.hpp"
+#include "orchestrator/site/ports.hpp"
+
+namespace shakedown::campaign {
+namespace {
+
+Halt cut_off_by(std::string reason) {
+    return {.reason = std::move(reason), .why = WhyNotRun::interrupted};
+}
+
+}  // namespace
+
+PortLog::PortLog(const Orders& orders, config::Catalog catalog, std::vector<PortRecord> ports,
+                 bool is_alone, Recorder& recorder)
+    : orders_(orders), catalog_(catalog), recorder_(recorder), log_(recorder, orders.node.name) {
+    for (PortRecord& port : ports) {
+        recorder.add(port);
+        const Result whose{.backend = port_backend, .subject = {.port = port.name}};
+        const bool was_up = is_up(port);
+        accounts_.emplace(
+            whose.subject.port,
+            Account{std::move(port), TaskQueue(orders, catalog, Scope::port_pair, whose, recorder),
+                    was_up});
+    }
+    if (ports_to_measure().empty()) {
+        leave_out(accounts_.empty() && !needs_no_device(orders.run)
+                      ? "the node has no RDMA port, and --ports names no other"
+                      : "the node has no network port that is up");
+        return;
+    }
+
+    const bool is_asked_for = needs_no_device(orders.run) || !named_ports(orders.run).empty();
+    const bool is_excused = is_alone && orders.may_be_alone && !is_asked_for;
+    const std::string lone = "it takes two nodes in one MPI step";
+    bool owes_any = false;
+    for (auto& [name, account] : accounts_) {
+        if (!account.was_up) continue;
+        owes_any = owes_any || !account.owed.tasks().empty();
+        if (!is_excused) account.owed.announce();
+        if (is_alone)
+            account.owed.abandon_all(orders.may_be_alone ? Halt{.reason = lone} : cut_off_by(lone));
+    }
+    if (is_excused && owes_any) leave_out(lone);
+}
+
+/// A node on which nothing at all was measured must not pass.
+void PortLog::leave_out(const std::string& why) {
+    if (!has_scope(orders_.run.suite, catalog_, Scope::port_pair)) return;
+    recorder_.add(event_now(needs_no_device(orders_.run) ? EventKind::gap : EventKind::note,
+                            "the fabric is left out: " + why));
+}
+
+std::vector<PortRecord> PortLog::ports_to_measure() const {
+    std::vector<PortRecord> ports;
+    for (const auto& [name, account] : accounts_)
+        if (account.was_up) ports.push_back(account.record);
+    return ports;
+}
+
+port::Roster PortLog::enrol(const std::vector<PortNews>& news, std::string_view cpu) {
+    began_ = wall_time();
+    port::Roster roster{.switches = orders_.switches};
+    for (auto& [name, account] : accounts_) {
+        const auto own = std::ranges::find(news, name, &PortNews::port);
+        account.is_cut_off = own == news.end();
+        if (account.is_cut_off) continue;
+        account.obstacle = own->obstacle;
+        if (own->address.empty()) continue;
+        const Facts& facts = account.record.facts;
+        roster.ports.push_back({.name = name,
+                                .kind = fmt::format("{}, {}", cpu, fact(facts, port_fact::adapter)),
+                                .has_rdma = has_rdma(account.record),
+                                .is_owed = !account.owed.tasks().empty(),
+                                .address = own->address});
+    }
+    return roster;
+}
+
+port::Echoes PortLog::add(const port::Turn& turn, std::vector<PortNews> news) {
+    port::Echoes echoes;
+    for (const port::End& end : turn.ends) {
+        Account& account = accounts_.at(end.port);
+        const auto own = std::ranges::find(news, end.port, &PortNews::port);
+        account.is_cut_off = own == news.end();
+        echoes.push_back(account.is_cut_off ? port::Echo{.port = end.port}
+                                            : add(account, turn, end, std::move(*own)));
+    }
+    return echoes;
+}
+
+port::Echo PortLog::add(Account& account, const port::Turn& turn, const port::End& end,
+                        PortNews news) {
+    port::Echo echo{.port = end.port, .address = std::move(news.address)};
+    account.had_partner = true;
+    account.obstacle = std::move(news.obstacle);
+    for (Result& result : news.results) {
+        echo.has_failed = echo.has_failed || exit_status_of(result.status) != ExitStatus::done;
+        const bool is_from_device = split_params(result.params)["memory"] == "device";
+        if (result.status == Status::ok)
+            (is_from_device ? echo.from_device : echo.from_host) = result.value();
+        result.details =
+            with_round(result.details, {turn.began, turn.round, end.flows, turn.purpose});
+        if (end.sends) log_.add(result);
+    }
+    if (echo.has_failed) {
+        // Journalled at once, so that the port is named even if this step does not end well.
+        site::read_again(account.record);
+        recorder_.add(account.record);
+        account.has_gone_down = !is_up(account.record);
+    }
+    if (account.has_gone_down) echo.address.clear();
+    return echo;
+}
+
+void PortLog::close(const port::Over& over) {
+    const bool has_figures = std::ranges::any_of(accounts_, [](const auto& entry) {
+        const Account& account = entry.second;
+        return account.had_partner || (account.was_up && account.owed.tasks().empty());
+    });
+    const bool is_asked_for =
+        !named_ports(orders_.run).empty() || (needs_no_device(orders_.run) && !has_figures);
+    for (auto& [name, account] : accounts_)
+        if (account.was_up) settle(account, over, is_asked_for);
+    recorder_.flush();
+}
+
+void PortLog::settle(Account& account, const port::Over& over, bool is_asked_for) {
+    const auto do_without = [&](const std::string& why) {
+        if (is_asked_for)
+            account.owed.abandon_all({.reason = why});
+        else
+            account.owed.waive_all(why);
+    };
+    if (!account.had_partner) {
+        site::read_again(account.record);
+        account.has_gone_down = !is_up(account.record);
+    }
+    // A port that is down has given its answer, and its record holds that.
+    if (account.has_gone_down) return finish(account);
+    if (!over.problem.empty()) return account.owed.abandon_all(cut_off_by(over.problem));
+    if (account.is_cut_off) return account.owed.abandon_all(cut_off_by("its rank fell silent"));
+    const auto& [state, reason] = account.obstacle;
+    if (state == DeviceState::not_compiled) return do_without(reason);
+    if (state != DeviceState::ready) return account.owed.abandon_all({.reason = reason});
+    if (account.had_partner) return finish(account);
+    if (!over.all_answered)
+        return account.owed.abandon_all(
+            cut_off_by("the nodes that might be its partners are lost"));
+    do_without("no other node can use a port of that name");
+}
+
+void PortLog::finish(Account& account) {
+    for (const PlannedTask& planned : account.owed.tasks())
+        recorder_.add(Measurement{.backend = planned.row.backend,
+                                  .task = planned.row.task,
+                                  .started = began_,
+                                  .seconds = wall_time() - began_,
+                                  .subject = planned.row.subject});
+    account.owed.finish_all();
+}
+
+void PortLog::read_again() {
+    for (auto& [name, account] : accounts_) {
+        site::read_again(account.record);
+        recorder_.add(account.record);
+    }
+}
+
+}  // namespace shakedown::campaign

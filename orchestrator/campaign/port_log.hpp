@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/port.hpp"
+#include "orchestrator/campaign/device_log.hpp"
+#include "orchestrator/campaign/port_link.hpp"
+#include "orchestrator/campaign/task_queue.hpp"
+
+namespace shakedown::campaign {
+
+/// The leader's account of its node's ports. Who a port's partners will be is not known beforehand,
+/// so what it owes is a row of the port itself, which stands until its last round is over.
+class PortLog {
+public:
+    /// Journals the ports as they are now, and what each owes. A lone node can measure none.
+    PortLog(const Orders& orders, config::Catalog catalog, std::vector<PortRecord> ports,
+            bool is_alone, Recorder& recorder);
+
+    /// Those that were up.
+    std::vector<PortRecord> ports_to_measure() const;
+
+    port::Roster enrol(const std::vector<PortNews>& news, std::string_view cpu);
+
+    /// Journals the results of the ports that have sent.
+    port::Echoes add(const port::Turn& turn, std::vector<PortNews> news);
+
+    /// Settles what each port owed.
+    void close(const port::Over& over);
+
+    /// Journals the ports again, with their counters' `after`.
+    void read_again();
+
+private:
+    struct Account {
+        PortRecord record;
+        TaskQueue owed;
+        bool was_up = false;
+        bool has_gone_down = false;
+        bool had_partner = false;
+        bool is_cut_off = false;  // its rank has fallen silent
+        protocol::Opened obstacle;
+    };
+
+    void leave_out(const std::string& why);
+    void settle(Account& account, const port::Over& over, bool is_asked_for);
+    void finish(Account& account);
+    port::Echo add(Account& account, const port::Turn& turn, const port::End& end, PortNews news);
+
+    const Orders& orders_;
+    config::Catalog catalog_;
+    Recorder& recorder_;
+    ResultLog log_;
+    std::map<std::string, Account> accounts_;
+    double began_ = 0;
+};
+
+}  // namespace shakedown::campaign

@@ -1,0 +1,87 @@
+"""The fabric job on real Slurm, MPI and UCX, over links that are slowed and cut.
+
+The links are slow and the faults gross, so that a busy machine changes no verdict.
+tests/benchmarks/fabric_faults.py has the fine ones.
+"""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from local_cluster import needs_slurm
+from local_fabric import needs_fabric, rates_in, running_fabric, subjects_that, verdict_of
+from programs import results, shakedown
+
+pytestmark = [needs_slurm, needs_fabric]
+
+MBIT = 40
+
+
+@pytest.fixture(scope="module")
+def whole_fabric():
+    with running_fabric(12, MBIT) as running:
+        yield running
+
+
+@pytest.fixture
+def fabric(whole_fabric):
+    yield whole_fabric
+    whole_fabric.mend()
+
+
+def ports_of(nodes):
+    return {f"n{node}-rail{rail}" for node in range(1, nodes + 1) for rail in (0, 1)}
+
+
+def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
+    fabric.set_link("n3-rail1", 0.5)
+    fabric.set_link("leaf2-rail0", 0.4)
+    job = fabric.submit_rails(tmp_path, 12).expect(1)
+    verdict = verdict_of(job)
+    assert subjects_that(verdict, "fail", "incomplete") == {"n3-rail1", "leaf2-rail0"}, job.log
+    assert verdict["exclude"] == "n3"
+    assert 0.9 * MBIT < max(rates_in(job)) < 1.1 * MBIT
+
+
+def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(fabric, tmp_path):
+    fabric.set_link("n6-rail1", "down")
+    job = fabric.submit_rails(tmp_path, 8, env={"OMPI_MCA_btl_tcp_if_include": "rail0"})
+    fabric.await_stream("n1-rail0")
+    fabric.set_link("n1-rail0", "down")
+    verdict = verdict_of(job.expect(1))
+    cut = {"n1-rail0", "n6-rail1"}
+    assert subjects_that(verdict, "fail", "incomplete") == cut, job.log
+    assert subjects_that(verdict, "pass", "warn") >= ports_of(8) - cut
+    assert job.reports_by_mpi() == 8
+
+
+def test_a_stopped_job_is_incomplete_until_it_is_resumed(fabric, tmp_path):
+    job = fabric.submit_rails(tmp_path, 3)
+    fabric.await_stream("n1-rail0")
+    fabric.run("scancel", "--batch", "--signal=USR1", job.id)
+    assert subjects_that(verdict_of(job.expect(3)), "incomplete") >= ports_of(3), job.log
+
+    # A node alone neither measures its links nor excuses them.
+    alone = ["shakedown", "run", "--resume", "--no-mpi", "-o", job.results]
+    alone[0] = fabric.env["SHAKEDOWN_BIN"]
+    fabric.run("srun", "--nodelist=n2", *alone, status=3)
+
+    fabric.submit_rails(tmp_path, 3, "--resume", "-o", job.results).expect(0)
+    assert subjects_that(verdict_of(job), "pass", "warn") >= ports_of(3)
+
+
+def test_the_links_are_measured_again_when_a_rank_dies_in_the_rounds(fabric, tmp_path):
+    job = fabric.submit_rails(tmp_path, 3, "--set", "timeout=10s")
+    fabric.await_stream("n2-rail0")
+    on_node = fabric.run("ip", "netns", "pids", "n2").stdout.split()
+    (rank,) = [pid for pid in on_node if Path(f"/proc/{pid}/comm").read_text() == "shakedown\n"]
+    os.kill(int(rank), signal.SIGKILL)
+    assert "in another MPI step" in job.expect(0).log
+    assert subjects_that(verdict_of(job), "pass", "warn") >= ports_of(3)
+
+
+def test_one_node_cannot_pass_the_fabric_suite(tmp_path):
+    done = shakedown("run", "fabric", "--only", "fabric", "-o", tmp_path / "run", status=3)
+    assert "two nodes" in done.stdout + done.stderr or "no network port" in done.stdout
+    assert "ok" not in {row["status"] for row in results(tmp_path / "run")}
