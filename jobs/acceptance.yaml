@@ -55,6 +55,11 @@ health:
   runs_hot: warn            # 20 C above its peers, all at their power limit
   other_process: warn       # on the GPU while it was measured
   shared_core: warn         # the worker had to wait for its CPU core
+  port_down: fail           # a network port, while most of its peers are up
+  port_rate: fail           # lower than its peers'
+  port_pcie: fail           # its adapter's link is under its peers'; only warns where all are narrow
+  port_errors: fail         # fatal counters rose during the run
+  port_firmware: warn       # or its adapter; unlike its peers'
 
 # A health check (`run --idle-only`) drains nodes, so there these rules do no worse than this.
 # To ask for more, set a rule to `fail` here, or name it under `health` and not here.
@@ -68,6 +73,7 @@ health_check:
   recovery_action: warn
   nvlinks_down: warn
   nvlink_fabric: warn
+  port_errors: warn
 
 thresholds:
   slowdown_warn: 1%         # of the time measured
@@ -90,4 +96,5 @@ inventory:
   # - nodes: gpu[001-200]
   #   model: "*H100*"
   #   gpus: 8
+  #   ports: 8
   #   facts: {driver: "580.*", ecc_mode: enabled, sm_count: 132}

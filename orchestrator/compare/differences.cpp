@@ -20,7 +20,8 @@ constexpr auto names_of(Topic) {
 /// These only tell one node or device from the next.
 constexpr auto identifying_facts = std::to_array<std::string_view>(
     {host_fact::hostname, host_fact::slurm_job, device_fact::serial, device_fact::pci_address,
-     device_fact::numa_node, device_fact::cpu_binding});
+     device_fact::numa_node, device_fact::cpu_binding, host_fact::switches, host_fact::holds_leaf,
+     port_fact::interface});
 
 constexpr auto software_facts = std::to_array<std::string_view>(
     {device_fact::driver, device_fact::vbios, device_fact::workers, device_fact::cuda_toolkit,

@@ -16,10 +16,11 @@ namespace {
 
 /// What can move a figure.
 constexpr std::array followed_device_facts = {
-    device_fact::driver,        device_fact::vbios,          device_fact::pci_address,
-    device_fact::power_limit_w, device_fact::pcie_width,     device_fact::pcie_generation,
-    device_fact::ecc_mode,      device_fact::mig_mode,       device_fact::cuda_toolkit,
-    device_fact::nvlinks,       device_fact::recovery_action};
+    device_fact::driver,        device_fact::vbios,           device_fact::pci_address,
+    device_fact::power_limit_w, device_fact::pcie_width,      device_fact::pcie_generation,
+    device_fact::ecc_mode,      device_fact::mig_mode,        device_fact::cuda_toolkit,
+    device_fact::nvlinks,       device_fact::recovery_action, port_fact::state,
+    port_fact::rate_gbit_s,     port_fact::adapter,           port_fact::firmware};
 constexpr std::array followed_host_facts = {host_fact::cpu, host_fact::governor, host_fact::kernel,
                                             host_fact::os};
 
@@ -136,6 +137,8 @@ History::History(const fleet::Fleet& of, const verdict::Rules& rules,
                       [&](const auto* figure) { return !is_followed[figure->quantity]; });
         follow_figures(device, of, rules, finder);
     }
+    add_broken_links(devices, of);
+    std::erase_if(devices, [](const DeviceHistory& each) { return each.device->is_spare_port(); });
     shifts = finder.shifts(of, rules);
     find_vanishings(devices, of);
     std::ranges::sort(devices, [](const DeviceHistory& a, const DeviceHistory& b) {

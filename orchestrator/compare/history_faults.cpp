@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "model/xid_catalog.hpp"
@@ -40,6 +41,11 @@ constexpr auto watched_counters = [] {
         // These creep up on healthy GPUs.
         {counter::ecc_corrected, "corrected_errors", during_a_run},
         {counter::pcie_replays, "pcie_replays", during_a_run},
+        // A reboot takes a link down too.
+        {port_counter::link_downed, "port_errors", during_a_run},
+        {port_counter::buffer_overruns, "port_errors", during_a_run},
+        {port_counter::link_integrity, "port_errors", during_a_run},
+        {port_counter::symbol_errors, "port_errors", during_a_run},
     });
 }();
 
@@ -146,6 +152,26 @@ std::vector<HistoryRow> rows_with_faults(const fleet::Device& device, const verd
         for (const auto& [gravity, name] : entry.second) row.faults.push_back(name);
     }
     return rows;
+}
+
+void add_broken_links(std::vector<DeviceHistory>& devices, const fleet::Fleet& fleet) {
+    using EndInRun = std::pair<std::uint32_t, std::size_t>;
+    std::map<EndInRun, const fleet::Link*> last_bad;
+    for (const fleet::Link& link : fleet.links)
+        if (link.broke_off() || link.status == Status::wrong_answer)
+            for (const std::uint32_t end : {link.from, link.to})
+                if (const fleet::Link*& last = last_bad[{end, link.run}];
+                    last == nullptr || last->time() < link.time())
+                    last = &link;
+    for (const fleet::Link& link : fleet.links)
+        for (const std::uint32_t end : {link.from, link.to})
+            if (const auto bad = last_bad.find({end, link.run});
+                link.status == Status::ok && bad != last_bad.end() &&
+                (link.time() > bad->second->time() || !link.round))
+                last_bad.erase(bad);
+    for (const auto& [place, link] : last_bad)
+        for (HistoryRow& row : devices[place.first].rows)
+            if (row.visit->run == place.second) row.faults.emplace_back(name_of(link->status));
 }
 
 void add_broken_limits(DeviceHistory& device, const fleet::Key& key, std::span<const double> values,

@@ -21,6 +21,9 @@ void add_trends(DeviceHistory& device, const fleet::Figure& figure, std::span<co
 /// A copy of a run is no further row, nor is a second node that lists the device in one run.
 std::vector<HistoryRow> rows_with_faults(const fleet::Device& device, const verdict::Rules& rules);
 
+/// To each end that ended a run with no link that worked. `devices` are in the fleet's order.
+void add_broken_links(std::vector<DeviceHistory>& devices, const fleet::Fleet& fleet);
+
 void add_broken_limits(DeviceHistory& device, const fleet::Key& key, std::span<const double> values,
                        const verdict::Rules& rules);
 

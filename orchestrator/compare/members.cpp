@@ -59,7 +59,7 @@ public:
             lists_[fmt::format("{}\t", place)].traits = {{by_[0], name}};
         for (std::size_t i = 0; i < fleet.subject_count(); ++i) {
             const fleet::Device& subject = fleet.subject(i);
-            if (subject.subject_kind() != kind) continue;
+            if (subject.subject_kind() != kind || subject.is_spare_port()) continue;
             const std::string& node = fleet.node_of(subject).name;
             file({&fleet, &subject, name_clusters_ ? fleet.address_of(node).full_name() : node}, {},
                  {});

@@ -102,9 +102,10 @@ public:
                                  std::min(cables[each.from], cables[each.to])});
         std::vector<Load> loads = loads_of(flows);
         for (const Load& load : loads) survey_.uplinks[load.from].partners.push_back(load.to);
-        mark(survey_.uplinks, silent_uplinks(loads, layout_.uplinks.size()),
+        mark(survey_.uplinks, diagnose(tries_of_contact(loads), layout_.leaves.size()),
              &Survey::Standing::is_silent, tries_when_silent);
-        mark(survey_.uplinks, slow_uplinks(loads, layout_.uplinks, rate_leeway),
+        mark(survey_.uplinks,
+             diagnose(tries_of_rate(loads, layout_.uplinks, rate_leeway), layout_.leaves.size()),
              &Survey::Standing::is_slow, tries_when_slow);
     }
 

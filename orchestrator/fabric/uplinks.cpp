@@ -148,7 +148,8 @@ std::vector<Load> loads_of(std::span<const Flow> flows) {
     return loads;
 }
 
-Diagnosis slow_uplinks(std::span<Load> loads, std::span<const Uplink> uplinks, Leeway leeway) {
+std::vector<Try> tries_of_rate(std::span<Load> loads, std::span<const Uplink> uplinks,
+                               Leeway leeway) {
     constexpr double widest_margin = 0.5;
     const Rails rails = rails_of(loads, uplinks);
     expect_by_own_rail(loads, uplinks, rails);
@@ -162,11 +163,12 @@ Diagnosis slow_uplinks(std::span<Load> loads, std::span<const Uplink> uplinks, L
         for (const Load& load : loads)
             tries.push_back({load.from, load.to, load.carried,
                              load.expected * (1 - margins[uplinks[load.from].rail])});
-        return diagnose(tries, uplinks.size());
+        return tries;
     };
 
     std::set<std::uint32_t> explained;
-    for (const auto& [end, against] : as_expected().culprits) explained.insert(uplinks[end].rail);
+    for (const auto& [end, against] : diagnose(as_expected(), uplinks.size()).culprits)
+        explained.insert(uplinks[end].rail);
     for (Load& load : loads)
         if (const std::uint32_t rail = uplinks[load.from].rail;
             load.flows > 0 && rails.at(rail).has_few_leaves() && !explained.contains(rail))
@@ -174,17 +176,19 @@ Diagnosis slow_uplinks(std::span<Load> loads, std::span<const Uplink> uplinks, L
     return as_expected();
 }
 
-Diagnosis silent_uplinks(std::span<const Load> loads, std::size_t uplinks) {
+std::vector<Try> tries_of_contact(std::span<const Load> loads) {
     std::vector<Try> tries;
     tries.reserve(loads.size());
     for (const Load& load : loads)
         tries.push_back(try_of_contact(load.from, load.to, load.round, load.flows > 0));
-    return diagnose(tries, uplinks);
+    return tries;
 }
 
-double usual_share(std::span<const Load> loads, std::span<const Uplink> uplinks,
-                   std::uint32_t rail) {
-    return rails_of(loads, uplinks)[rail].share();
+std::map<std::uint32_t, double> usual_shares(std::span<const Load> loads,
+                                             std::span<const Uplink> uplinks) {
+    std::map<std::uint32_t, double> shares;
+    for (const auto& [number, rail] : rails_of(loads, uplinks)) shares[number] = rail.share();
+    return shares;
 }
 
 }  // namespace shakedown::fabric

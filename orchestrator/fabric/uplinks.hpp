@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,14 +51,15 @@ struct Leeway {
     double distance = 0;   // in standard deviations among the leaves, where that is more
 };
 
-/// Sets what is expected of each load, and finds the uplinks that fall short of it. Where all
-/// leaves fall short of their cables alike, that is the fabric's design.
-Diagnosis slow_uplinks(std::span<Load> loads, std::span<const Uplink> uplinks, Leeway leeway);
+/// Sets what is expected of each load, and gives a try for each. Where all leaves fall short of
+/// their cables alike, that is the fabric's design.
+std::vector<Try> tries_of_rate(std::span<Load> loads, std::span<const Uplink> uplinks,
+                               Leeway leeway);
 
-Diagnosis silent_uplinks(std::span<const Load> loads, std::size_t uplinks);
+std::vector<Try> tries_of_contact(std::span<const Load> loads);
 
-/// The share of its cables' rate that the usual leaf of the rail carries at its best.
-double usual_share(std::span<const Load> loads, std::span<const Uplink> uplinks,
-                   std::uint32_t rail);
+/// By rail, the share of its cables' rate that the usual leaf carries at its best.
+std::map<std::uint32_t, double> usual_shares(std::span<const Load> loads,
+                                             std::span<const Uplink> uplinks);
 
 }  // namespace shakedown::fabric

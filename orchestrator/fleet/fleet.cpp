@@ -8,6 +8,8 @@ namespace {
 /// A Device and a DeviceRecord name these members alike.
 std::string kind_name(const auto& device) {
     if (device.type == DeviceType::cpu) return device.model + " (CPU)";
+    if (const auto adapter = fact(device.facts, port_fact::adapter); adapter != unavailable)
+        return device.model + " (" + std::string(adapter) + ")";
     const std::string_view profile = fact(device.facts, device_fact::mig_profile);
     const bool has_profile = profile != unavailable && !profile.empty();
     if (has_profile) {

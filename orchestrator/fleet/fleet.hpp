@@ -9,9 +9,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "model/fabric_round.hpp"
 #include "model/report.hpp"
 #include "model/uuid.hpp"
 
@@ -57,7 +59,7 @@ struct Figure {
     std::uint32_t work = 0;   // see work_of; a figure replaces only one of the same work
     std::uint16_t visit = 0;  // in Device::visits
     bool judged = false;      // by its own result's word, and it has a better direction
-    bool of_links = false;    // a Link, or the median of those that its owner sends on
+    bool of_links = false;    // a Link, or what speaks for those that its owner sends on
 };
 
 /// A smaller fall may read as 0, because the samples of a steady series are not loaded.
@@ -144,6 +146,10 @@ struct Device {
     Subject subject;
 
     SubjectKind subject_kind() const { return shakedown::kind_of(id, subject); }
+    /// It was listed, and never owed a figure.
+    bool is_spare_port() const {
+        return subject_kind() == SubjectKind::port && !measured && shortfalls.empty();
+    }
     const Visit& visit_of(const Figure& figure) const { return visits[figure.visit]; }
 
     /// `figures` and `unlike`, by quantity.
@@ -164,6 +170,12 @@ struct Link : Figure {
     std::uint32_t reason = 0;  // in Fleet::link_reasons
     Status status = Status::ok;
     bool interrupted = false;
+    FabricRound round;  // between ports, every round's result stands
+
+    bool broke_off() const {
+        return exit_status_of(status) == ExitStatus::incomplete && status != Status::not_run;
+    }
+    auto time() const { return std::tuple(run, round.began, round.number); }
 };
 
 /// `n3`, `n3 GPU-f8d2`, `n3 rail1`, `n1 rail1 -> n3 rail1` or `n[1-8]`.
@@ -176,7 +188,7 @@ const Figure* find_figure(const std::vector<Figure>& figures, QuantityId quantit
 using Identity = std::pair<std::string, std::string>;
 Identity identity_of(const std::string& id, DeviceType type, const std::string& node);
 
-/// The model, with a MIG profile or `(CPU)` added: only devices of one kind are ever peers.
+/// The model, with a MIG profile, `(CPU)` or a port's adapter added: only one kind are ever peers.
 std::string kind_of(const Device& device);
 std::string kind_of(const DeviceRecord& device);
 

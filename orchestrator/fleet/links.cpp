@@ -1,6 +1,7 @@
 #include "orchestrator/fleet/links.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -10,10 +11,6 @@
 namespace shakedown::fleet {
 namespace {
 
-bool broke_off(const Link& link) {
-    return exit_status_of(link.status) == ExitStatus::incomplete && link.status != Status::not_run;
-}
-
 /// Which of a pair's results stand, by the rules that retest.cpp has for a device's.
 class LinkRetests {
 public:
@@ -21,7 +18,7 @@ public:
 
     /// `pair` holds all the results of the link's pair, oldest first.
     bool stands(const Link& link, std::span<const Link> pair) {
-        return link.status == Status::wrong_answer ||
+        return link.round || link.status == Status::wrong_answer ||
                std::ranges::none_of(pair, [&](const Link& other) {
                    if (link.status != Status::ok) return makes_up(other, link, pair);
                    return &other > &link && other.status == Status::ok &&
@@ -33,10 +30,10 @@ private:
     const Quantity& quantity_of(const Link& link) const { return fleet_.quantities[link.quantity]; }
 
     bool makes_up(const Link& other, const Link& gap, std::span<const Link> pair) {
-        if (other.run == gap.run || (other.run < gap.run && broke_off(gap))) return false;
+        if (other.run == gap.run || (other.run < gap.run && gap.broke_off())) return false;
         const auto is_an_answer = [&](const Link& link) {
             return link.status == Status::ok ||
-                   (link.status == Status::unsupported && link.run > gap.run && !broke_off(gap));
+                   (link.status == Status::unsupported && link.run > gap.run && !gap.broke_off());
         };
         const Quantity& lacking = quantity_of(gap);
         const auto is_like = [&](const Link& link, std::string Quantity::* name) {
@@ -71,7 +68,7 @@ private:
 
 void drop_replaced_links(std::vector<Link>& links, Fleet& fleet) {
     std::ranges::sort(links, {}, [](const Link& link) {
-        return std::tuple(link.from, link.to, link.run, link.quantity);
+        return std::tuple(link.from, link.to, link.time(), link.quantity);
     });
     LinkRetests retests(fleet);
     std::vector<Link> pair;
@@ -83,14 +80,61 @@ void drop_replaced_links(std::vector<Link>& links, Fleet& fleet) {
         for (const Link& link : pair) {
             if (retests.stands(link, pair))
                 *kept++ = link;
-            else if (broke_off(link))
+            else if (link.broke_off())
                 fleet.links_made_up.push_back(link);
         }
     }
     links.erase(kept, links.end());
 }
 
+/// When each port last had a figure, of each metric and parameters.
+class LatestFigures {
+public:
+    using Time = decltype(Link().time());
+
+    explicit LatestFigures(const Fleet& fleet) : fleet_(fleet) {
+        for (const Link& link : fleet.links)
+            if (link.round && link.status == Status::ok)
+                for (const std::uint32_t port : {link.from, link.to}) {
+                    Time& latest = times_[point_of(port, link)];
+                    latest = std::max(latest, link.time());
+                }
+    }
+
+    Time of(std::uint32_t port, const Link& like) const {
+        const auto known = times_.find(point_of(port, like));
+        return known == times_.end() ? Time() : known->second;
+    }
+
+private:
+    using Point = std::tuple<std::uint32_t, std::string_view, std::string_view>;
+
+    Point point_of(std::uint32_t port, const Link& link) const {
+        return {port, fleet_.quantities[link.quantity].metric,
+                fleet_.quantities[link.quantity].params};
+    }
+
+    const Fleet& fleet_;
+    std::map<Point, Time> times_;
+};
+
 }  // namespace
+
+std::vector<bool> made_up_in_later_rounds(const Fleet& fleet) {
+    std::vector<bool> made_up(fleet.links.size());
+    std::optional<LatestFigures> latest;
+    for (std::size_t i = 0; i < made_up.size(); ++i) {
+        const Link& gap = fleet.links[i];
+        if (!gap.round || gap.status == Status::ok || gap.status == Status::wrong_answer) continue;
+        if (!latest) latest.emplace(fleet);
+        const auto [first, last] =
+            std::minmax({latest->of(gap.from, gap), latest->of(gap.to, gap)});
+        const LatestFigures::Time phase{gap.run, gap.round.began, 0};
+        const LatestFigures::Time next_phase{gap.run, gap.round.began + 1, 0};
+        made_up[i] = gap.broke_off() ? first > gap.time() : first > phase && last > next_phase;
+    }
+    return made_up;
+}
 
 std::size_t LinkTable::Hash::operator()(const End& end) const {
     const std::hash<std::string> hash_of;
@@ -110,6 +154,7 @@ void LinkTable::add(const std::string& node, const Result& result, Link link) {
 
     const bool lacks_value = result.status == Status::ok && !std::isfinite(result.value());
     link.status = lacks_value ? Status::error : result.status;
+    if (result.device.empty()) link.round = round_in(result.details);
     link.interrupted = result.why_not_run == WhyNotRun::interrupted;
     if (link.status != Status::ok)
         link.reason = reasons_

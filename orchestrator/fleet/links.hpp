@@ -55,4 +55,8 @@ private:
     std::vector<Link> links_;
 };
 
+/// By link, whether it is of a round, has no figure, and is missed no longer. The planner chooses
+/// the pairs, so it is the two ports that must have had that figure since, with whatever partners.
+std::vector<bool> made_up_in_later_rounds(const Fleet& fleet);
+
 }  // namespace shakedown::fleet

@@ -5,6 +5,7 @@
 
 #include "model/fabric_run.hpp"
 #include "orchestrator/fleet/coverage.hpp"
+#include "orchestrator/fleet/links.hpp"
 #include "orchestrator/fleet/peer_gaps.hpp"
 
 namespace shakedown::fleet {
@@ -89,10 +90,11 @@ void add_node(Missing& missing, std::span<const NodeSummary> summaries, const Fl
 
 void add_links(Missing& missing, const Fleet& fleet) {
     const std::vector<bool> odd = oddly_unsupported_links(fleet);
+    const std::vector<bool> made_up = made_up_in_later_rounds(fleet);
     std::map<std::tuple<bool, Status, QuantityId, std::uint32_t>, Absence> by_cause;
     for (std::size_t i = 0; i < fleet.links.size(); ++i) {
         const Link& link = fleet.links[i];
-        if (link.status == Status::ok) continue;
+        if (link.status == Status::ok || made_up[i]) continue;
         const bool is_gap = link.status != Status::unsupported || odd[i];
         Absence& pairs = by_cause[{is_gap, link.status, link.quantity, link.reason}];
         if (pairs.links.empty())

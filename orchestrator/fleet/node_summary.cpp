@@ -144,11 +144,34 @@ bool is_left_alone(const Result& pair, const NodeReport& report) {
            });
 }
 
-/// Passes each pair's result on, and gives each sender the median of its links as a figure.
+/// The links of one quantity that one end sends on.
+struct SentLinks {
+    std::vector<Figure> figures;
+    FabricRound round;
+
+    /// A loaded round tells of uplinks, and a resume measures its ports anew.
+    void add(const Figure& figure, const FabricRound& its_round) {
+        if (its_round.purpose == Purpose::uplinks || its_round.began < round.began) return;
+        if (its_round.began > round.began) figures.clear();
+        round = its_round;
+        figures.push_back(figure);
+    }
+
+    /// A port's best try, since its partner or a busy host can only lower one. Otherwise the
+    /// median, and of two in the middle the better.
+    const Figure& representative(Better better) {
+        std::ranges::sort(figures, {}, [&](const Figure& figure) {
+            return better == Better::lower ? figure.value : -figure.value;
+        });
+        return figures[round ? 0 : (figures.size() - 1) / 2];
+    }
+};
+
+/// Passes each pair's result on, and gives each sender a figure that speaks for its links.
 void add_pairs(const NodeReport& report, ReportSummary& summary, QuantityTable& quantities,
                const LinkSink& add_link) {
     const ByName metrics(report.metrics);
-    std::map<std::tuple<std::string_view, std::string_view, QuantityId>, std::vector<Figure>> sent;
+    std::map<std::tuple<std::string_view, std::string_view, QuantityId>, SentLinks> sent;
     for (const Result& result : report.results) {
         if (subject_kind(result) != SubjectKind::pair || is_left_alone(result, report)) continue;
         const QuantityId quantity = quantities.intern(result, metrics.find(result.metric));
@@ -161,16 +184,14 @@ void add_pairs(const NodeReport& report, ReportSummary& summary, QuantityTable& 
         if (!result.device.empty() && result.subject.peer_node == report.node.name)
             entry_in(summary, result.subject.peer).measured |= is_ok;
         if (is_ok && quantities.selected(quantity))
-            sent[{result.device, result.subject.port, quantity}].push_back(figure);
+            sent[{result.device, result.subject.port, quantity}].add(figure,
+                                                                     round_in(result.details));
     }
-    for (auto& [sender, figures] : sent) {
+    for (auto& [sender, links] : sent) {
         const auto& [device, port, quantity] = sender;
-        // Of two in the middle it takes the better, since the worse may be its partner's fault.
-        const bool lower = quantities[quantity].better == Better::lower;
-        const auto middle = figures.begin() + ((std::ssize(figures) - (lower ? 1 : 0)) / 2);
-        std::ranges::nth_element(figures, middle, {}, &Figure::value);
-        entry_in(summary, std::string(device), {.port = std::string(port)})
-            .figures.push_back(*middle);
+        if (!links.figures.empty())
+            entry_in(summary, std::string(device), {.port = std::string(port)})
+                .figures.push_back(links.representative(quantities[quantity].better));
     }
 }
 
@@ -307,6 +328,11 @@ ReportSummary summarise(const NodeReport& report, const std::string& file,
                            .host = report.host}};
     for (const DeviceRecord& record : report.devices)
         add_record(entry_in(summary, record.id), record);
+    for (const PortRecord& record : report.ports) {
+        SubjectSummary& port = entry_in(summary, {}, {.port = record.name});
+        port.facts = std::make_shared<Facts>(record.facts);
+        port.counters = record.counters;
+    }
     const ByName metrics(report.metrics);
     for (const Result& result : report.results)
         if (subject_kind(result) != SubjectKind::pair)
@@ -320,7 +346,10 @@ ReportSummary summarise(const NodeReport& report, const std::string& file,
 
     for (auto& [whose, entry] : summary.subjects) {
         const auto& [id, subject] = whose;
-        if (id.empty()) entry.kind = entry.model = model_of(subject, report.devices);
+        if (id.empty()) {
+            entry.model = model_of(subject, report.devices);
+            entry.kind = kind_of(DeviceRecord{.model = entry.model, .facts = *entry.facts});
+        }
         entry.report = file;
         complete_entry(entry, !id.empty(), report);
         summary.node.devices += id.empty() ? 0 : 1;

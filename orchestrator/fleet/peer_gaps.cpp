@@ -1,6 +1,7 @@
 #include "orchestrator/fleet/peer_gaps.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 namespace shakedown::fleet {
@@ -129,9 +130,12 @@ std::vector<PeerGaps> gaps_beside_peers(const Fleet& fleet) {
 std::vector<bool> oddly_unsupported_links(const Fleet& fleet) {
     std::vector<bool> odd(fleet.links.size());
     if (std::ranges::count(fleet.links, Status::unsupported, &Link::status) == 0) return odd;
-    std::map<std::pair<std::string_view, std::string_view>, std::ptrdiff_t> majority;
+    std::map<std::array<std::string_view, 3>, std::ptrdiff_t> majority;
     const auto votes_on = [&](const Link& link) -> std::ptrdiff_t& {
-        return majority[{fleet.quantities[link.quantity].metric, fleet.subject(link.from).model}];
+        const Quantity& quantity = fleet.quantities[link.quantity];
+        // Between GPUs the parameters tell the path, which a pair that has none cannot.
+        const std::string_view params = link.round ? quantity.params : std::string_view();
+        return majority[{quantity.metric, params, fleet.subject(link.from).model}];
     };
     for (const Link& link : fleet.links) {
         if (link.status == Status::ok && link.judged) ++votes_on(link);

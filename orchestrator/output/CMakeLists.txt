@@ -11,7 +11,7 @@ shakedown_module(summary
 
 shakedown_module(output
     SOURCES comparison_json.cpp comparison_words.cpp csv.cpp json.cpp junit.cpp line.cpp
-            next_steps.cpp retest_commands.cpp run_list.cpp suite_changes.cpp
+            next_steps.cpp retest_commands.cpp retest_partners.cpp run_list.cpp suite_changes.cpp
             terminal/comparison.cpp terminal/differences.cpp terminal/figure_tables.cpp
             terminal/history.cpp terminal/verdict.cpp verdict_csv.cpp verdict_prometheus.cpp
     PUBLIC shakedown::compare shakedown::summary shakedown::wording

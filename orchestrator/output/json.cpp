@@ -105,7 +105,7 @@ std::string to_json(const verdict::Assessment& assessment) {
         subjects.push_back({{"kind", name_of(own.kind())},
                             {"node", node},
                             {"port", own.subject.port},
-                            {"switch", ""},
+                            {"switch", own.network_switch},
                             {"device", own.device},
                             {"peer_node", own.subject.peer_node},
                             {"peer", own.subject.peer},

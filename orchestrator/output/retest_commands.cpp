@@ -8,6 +8,7 @@
 
 #include "orchestrator/config/suite.hpp"
 #include "orchestrator/output/next_steps.hpp"
+#include "orchestrator/output/retest_partners.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::output {
@@ -131,9 +132,10 @@ std::vector<std::string> retest_commands(const verdict::Assessment& assessment,
 
     Words commands;
     for (const auto& [recipe, own] : by_recipe) {
-        const auto [cluster_option, list] = slurm_nodes(own, assessment.fleet);
+        const Words all = with_partners(assessment, own);
+        const auto [cluster_option, list] = slurm_nodes(all, assessment.fleet);
         commands.push_back(fmt::format("{} {}--nodes={} --nodelist={} {}", recipe.first,
-                                       cluster_option, own.size(), list, recipe.second));
+                                       cluster_option, all.size(), list, recipe.second));
     }
     return commands;
 }

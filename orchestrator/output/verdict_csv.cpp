@@ -33,7 +33,7 @@ std::string row_of_failed(const verdict::SubjectVerdict& own, const fleet::Devic
         known(device_fact::serial),
         known(device_fact::pci_address),
         own.subject.port,
-        "",
+        own.network_switch,
         text::join(causes, "; "),
         text::join(evidence, "; ")};
     const auto cell = [](const std::string& each) {

@@ -53,6 +53,7 @@ std::string series_labels(const verdict::SubjectVerdict& own, std::string_view m
     add("device", own.device);
     add("model", model);
     add("port", own.subject.port);
+    add("switch", own.network_switch);
     add("peer_node", own.subject.peer_node);
     add("peer", own.subject.peer);
     add("members", own.subject.members);

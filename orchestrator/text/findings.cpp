@@ -6,6 +6,7 @@
 
 #include "model/xid_catalog.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/link_faults.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::text {
@@ -29,6 +30,11 @@ std::string_view health_wording(std::string_view name) {
          "uncorrectable SRAM errors have passed NVIDIA's threshold for a return"},
         {counter::unrepairable_memory, "the driver reports memory that can no longer be repaired"},
         {counter::banks_without_spare_rows, "there is no spare row left in {} of its memory banks"},
+        {port_counter::link_downed, "link drop"},
+        {port_counter::buffer_overruns, "buffer overrun"},
+        {port_counter::link_integrity, "link integrity error"},
+        {port_counter::symbol_errors, "symbol error"},
+        {"port_firmware", "its {} is {}, and {} on its peers"},
         {"old_errors",
          "the count of uncorrectable ECC errors was {} before the run: reset the GPU, and test it "
          "again"},
@@ -166,6 +172,17 @@ CauseWording wording_of(Cause cause) {
         {"other_pcie_width", {"a different PCIe width", setting}},
         {"governor", {"a different CPU governor", setting}},
         {"kernel", {"a different Linux kernel", setting}},
+        {"slow_cable", {"a slow cable, or a port at either end of it"}},
+        {"dead_cable", {"a cut cable, or a dead port at either end of it"}},
+        {"all_its_ports", {"the node itself, as all its ports are affected"}},
+        {"slow_uplink", {"a slow uplink, or one that has lost some of its cables"}},
+        {"dead_uplink", {"an uplink that is cut"}},
+        {"bad_route", {"the switches or the routing between two healthy ports"}},
+        {"port_down", {"a port that is down"}},
+        {"port_rate", {"a port that has come up at a lower rate"}},
+        {"port_pcie", {"a narrow or slow PCIe link to the adapter"}},
+        {"port_errors", {"errors on the cable"}},
+        {"port_firmware", {"a different adapter or firmware"}},
         {"every_link", {"slow with every partner"}},
         {"link_or_end", {"unknown: the link, or either of its ends"}},
         {"cpu_device", {"unknown: a CPU device's figures follow the load on its host"}},
@@ -253,6 +270,9 @@ struct FindingWords {
             title, amount(finding.value), percent(finding.value / finding.reference),
             amount(finding.reference), percent(below.healthy_share));
     }
+
+    std::string operator()(const PortDown& down) const { return port_sentence(down); }
+    std::string operator()(WeakPort weak) const { return port_sentence(weak, finding); }
 
     std::string operator()(LoweredClock clock) const {
         return fmt::format(
@@ -348,8 +368,8 @@ struct FindingWords {
 }  // namespace
 
 std::string sentence(const Finding& finding, const std::string& title) {
-    return std::visit(FindingWords{finding, title.empty() ? label_of(finding.figure) : title},
-                      finding.detail);
+    const FindingWords words{finding, title.empty() ? label_of(finding.figure) : title};
+    return finding.link ? link_sentence(finding, words.title) : std::visit(words, finding.detail);
 }
 
 std::string xid_in_words(std::uint64_t code) {

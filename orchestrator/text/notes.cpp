@@ -144,6 +144,32 @@ std::string topic_in_words(const Note& note) {
                    "not judged against its hardware, as it exceeds the limit by way of a cache or "
                    "another link";
 
+        case ports_absent:
+            return "no port " + in_words(note.items) +
+                   " was found, where most nodes like it have one";
+        case too_few_ports:
+            return fmt::format("only {} of {} ports in the inventory are up{}", note.found,
+                               note.expected, place);
+        case unconfirmed:
+            return label_of(note.figure) +
+                   " was slow, and not measured again with a healthy partner";
+        case silent_rail:
+            return "no two ports of a rail reached each other; if it leads to no other node, leave "
+                   "it "
+                   "out with `--ports`";
+        case oversubscribed:
+            return fmt::format(
+                "oversubscribed by {}.{} to 1 on every leaf alike, which is taken for "
+                "the fabric's design and fails only a limit",
+                note.found / 10, note.found % 10);
+        case share_over_tcp:
+            return fmt::format(
+                "over TCP the ports reach {}% of their stated rate, which is not judged",
+                note.found);
+        case no_topology:
+            return "Slurm names no switches, so no uplink was tested, and latency is not judged by "
+                   "peers";
+
         case several_nodes:
             return "listed under several nodes, and judged once, under the node with most of its "
                    "samples";

@@ -5,6 +5,8 @@ shakedown_module(verdict
             peer_settings.cpp peers.cpp performance.cpp rules.cpp rules_file.cpp scale.cpp
             two_groups.cpp witnesses.cpp yaml_values.cpp yardstick.cpp
             missing_gpus.cpp shared_faults.cpp
+            cables.cpp charges.cpp fabric.cpp fabric_record.cpp port_bar.cpp port_health.cpp
+            uplinks.cpp
     PUBLIC shakedown::fleet shakedown::hardware_limits
-    PRIVATE shakedown::config shakedown::hostlist)
+    PRIVATE shakedown::config shakedown::fabric shakedown::hostlist)
 shakedown_embed(shakedown_verdict built_in_rules "${PROJECT_SOURCE_DIR}/jobs/acceptance.yaml")

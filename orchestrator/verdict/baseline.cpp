@@ -120,6 +120,7 @@ Baseline make_baseline(const Fleet& fleet, const Verdict& verdict, const Rules& 
         const SubjectVerdict& device = verdict.of(i);
         if (device.grade > Grade::warn) continue;
         for (const Deviation& figure : device.deviations) {
+            if (figure.grade == Grade::fail && !device.is_device()) continue;  // its node is blamed
             Healthy& group = healthy[figure.group];
             if (per_gpu && has_uuid(device.device)) group.own[device.device] = figure.value;
             if (!sets_the_value(figure.value, verdict.groups[figure.group],

@@ -61,9 +61,17 @@ struct Performance {
 /// Holds one subject's own figures against its peers, the baseline, the limits and its hardware.
 Performance check_performance(std::size_t device, const Peers& peers, const Context& context);
 
-/// Judges every pair, and lays what is wrong on the smallest thing that explains it: an end, or
-/// else the pair, which joins `verdict.subjects`. Gives those that a retest could clear, under the
-/// index of Verdict::of.
+/// The node must have as many ports up as the entry says.
+void check_port_count(std::size_t node, const InventoryEntry& entry, const Context& context,
+                      Verdict& verdict);
+
+/// The health of ports, and the rounds between them. Uplinks, routes and nodes that are at fault
+/// join `verdict.subjects`. All has been measured again already, so there are no suspects.
+void check_fabric(const Peers& peers, const Context& context, Verdict& verdict);
+
+/// Judges every other pair, and lays what is wrong on the smallest thing that explains it: an end,
+/// or else the pair, which joins `verdict.subjects`. Gives those that a retest could clear, under
+/// the index of Verdict::of.
 std::set<std::size_t> check_links(const Peers& peers, const Context& context, Verdict& verdict);
 
 }  // namespace shakedown::verdict

@@ -279,6 +279,7 @@ void check_inventory(const Context& context, Verdict& verdict) {
         if (entries.empty()) context.notes[{Topic::not_in_inventory}].nodes.push_back(node);
         for (const InventoryEntry* entry : entries)
             check_gpu_count(node, devices[i], *entry, context, verdict);
+        for (const InventoryEntry* entry : entries) check_port_count(i, *entry, context, verdict);
         for (const Device* device : devices[i])
             check_device_inventory(*device, entries, context,
                                    verdict.devices[device - fleet.devices.data()]);

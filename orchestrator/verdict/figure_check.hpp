@@ -41,6 +41,8 @@ public:
         Grade grade = Grade::pass;
     };
 
+    Reading by_hardware(double value) const;
+
     /// The peers' reading, unless another judges harder or they are too few.
     Reading hardest(double value) const;
     double reference_for(double value) const { return hardest(value).reference; }
@@ -59,7 +61,6 @@ private:
     bool fails_among_all(double value) const;
     Reading by_peers(double value) const;
     Reading by_baseline(double value) const;
-    Reading by_hardware(double value) const;
     Finding finding_of(const Reading& reading, double value) const;
 
     const Key& key_;

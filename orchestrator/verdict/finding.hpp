@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "orchestrator/verdict/link_fault.hpp"
 #include "orchestrator/verdict/note.hpp"
 
 /// What speaks against a subject, as data. text/findings.cpp puts it into words.
@@ -40,6 +41,12 @@ inline constexpr Rule noisy_tail{"noisy_tail"};
 inline constexpr Rule falling_load{"falling_load"};
 inline constexpr Rule wrong_answer{"wrong_answer"};
 inline constexpr Rule split_vote{"split_vote"};
+inline constexpr Rule dead_link{"dead_link"};
+inline constexpr Rule port_down{"port_down"};
+inline constexpr Rule port_rate{"port_rate"};
+inline constexpr Rule port_pcie{"port_pcie"};
+inline constexpr Rule port_errors{"port_errors"};
+inline constexpr Rule port_firmware{"port_firmware"};
 inline constexpr Rule runs_hot{"runs_hot"};
 inline constexpr Rule broke_off{"broke_off"};
 inline constexpr Rule inventory{"inventory"};
@@ -130,9 +137,9 @@ struct DuringTasks {
 };
 
 /// What a finding holds besides its figures. A Note tells of results that are not `ok`.
-using Detail = std::variant<std::monostate, OffReference, BelowHardware, LoweredClock, NoisyTail,
-                            Fall, HashVote, Counter, Flag, Xid, Recovery, FabricState, OddSetting,
-                            Slowdown, Setting, DuringTasks, Note>;
+using Detail = std::variant<std::monostate, PortDown, WeakPort, OffReference, BelowHardware,
+                            LoweredClock, NoisyTail, Fall, HashVote, Counter, Flag, Xid, Recovery,
+                            FabricState, OddSetting, Slowdown, Setting, DuringTasks, Note>;
 
 /// The telemetry that points to a cause.
 struct Evidence {
@@ -156,6 +163,7 @@ struct Finding {
     Detail detail;
     Cause cause;
     std::optional<Evidence> evidence;
+    std::optional<LinkFault> link;
     std::vector<QuantityId> also;  // other figures that this cause has spoilt
 };
 

@@ -241,6 +241,9 @@ const std::vector<HealthRule>& health_rules() {
 std::vector<std::string_view> health_rule_names() {
     std::vector<std::string_view> names;
     for (const HealthRule& each : health_rules()) names.push_back(each.name);
+    using namespace rule;  // these are port_health.cpp's
+    for (const Rule each : {port_down, port_rate, port_pcie, port_errors, port_firmware})
+        names.push_back(each.name);
     return names;
 }
 

@@ -165,6 +165,7 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
     check_hashes(context, verdict);
     check_full_power(context, verdict);
     in_doubt.merge(check_links(peers, context, verdict));
+    check_fabric(peers, context, verdict);
     NodeNames suspects;
     for (const std::size_t i : in_doubt)
         if (!past_clearing.contains(i))

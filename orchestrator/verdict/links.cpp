@@ -25,7 +25,8 @@ public:
           is_gap_(fleet_.links.size()) {
         for (const Absence& gap : about(fleet_.missing.gaps, {}))
             for (const std::size_t link : gap.links)
-                is_gap_[link] = gap.status != Status::wrong_answer;
+                is_gap_[link] = gap.status != Status::wrong_answer &&
+                                !(fleet_.links[link].round && fleet_.links[link].broke_off());
     }
 
     /// Of one metric.
@@ -180,7 +181,7 @@ private:
     const Context& context_;
     const Fleet& fleet_;
     Verdict& verdict_;
-    std::vector<bool> is_gap_;  // by link
+    std::vector<bool> is_gap_;  // by link; what broke off in a round is check_fabric's
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> pairs_;
     std::set<std::size_t> suspects_;
 };
@@ -192,7 +193,7 @@ std::set<std::size_t> check_links(const Peers& peers, const Context& context, Ve
     std::map<QuantityId, Links> by_quantity;
     for (const Link& link : context.fleet.links) {
         by_metric[context.fleet.quantities[link.quantity].metric].push_back(&link);
-        if (link.status == Status::ok && peers.group_of(link.from, link))
+        if (link.status == Status::ok && !link.round && peers.group_of(link.from, link))
             by_quantity[link.quantity].push_back(&link);
     }
     LinkCheck check(peers, context, verdict);

@@ -32,6 +32,9 @@ enum class Topic {
     baseline_unused, baseline_versions, host_groups, no_time,
     // The hardware
     unknown_architecture, no_hardware_limit, beyond_hardware,
+    // The fabric
+    ports_absent, too_few_ports, unconfirmed, silent_rail, oversubscribed, share_over_tcp,
+    no_topology,
     // Runs
     several_nodes, partial_suite, journals_remain, still_running, settings_differ,
 };

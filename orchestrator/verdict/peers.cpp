@@ -63,17 +63,24 @@ Peers::Peers(const Fleet& fleet, const Rules& rules, const Baseline& baseline, N
         host_side_.push_back(fleet.metrics.at(quantity.metric).side == Side::host);
     }
 
+    // Suspects are measured most often, so in rounds it is the ports that are peers, by their best.
+    std::set<std::pair<QuantityId, std::uint32_t>> of_rounds;
+    for (const Link& link : fleet.links)
+        if (link.round) of_rounds.emplace(link.quantity, link.work);
+
     std::map<Cell, std::map<std::uint32_t, Members>> cells;
     for (std::size_t i = 0; i < fleet.subject_count(); ++i) {
         const Device& device = fleet.subject(i);
         for (const Figure* figure : device.all_figures())
-            if (!figure->of_links && (figure->judged || named[figure->quantity]))
+            if ((!figure->of_links || of_rounds.contains({figure->quantity, figure->work})) &&
+                (figure->judged || named[figure->quantity]))
                 cells[cell_of(i, *figure)][figure->work].add(fleet, device, i, *figure);
     }
     std::size_t pair = fleet.subject_count();
     const Link* last = nullptr;
     for (const Link& link : fleet.links) {
-        if (link.status != Status::ok || !(link.judged || named[link.quantity])) continue;
+        if (link.round || link.status != Status::ok || !(link.judged || named[link.quantity]))
+            continue;
         if (last != nullptr && (last->from != link.from || last->to != link.to)) ++pair;
         last = &link;
         Members& members = cells[cell_of(link.from, link)][link.work];

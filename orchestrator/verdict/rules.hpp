@@ -52,6 +52,7 @@ struct InventoryEntry {
     std::vector<std::string> nodes;  // sorted; empty: every node
     std::string model;
     std::optional<std::uint64_t> gpus;
+    std::optional<std::uint64_t> ports;  // that are up
     Facts facts;            // patterns
     bool optional = false;  // the run need not hold all of `nodes`
 };

@@ -155,7 +155,7 @@ void limit_hosts(const config::Node& inventory) {
 }
 
 InventoryEntry read_inventory_entry(const config::Node& node) {
-    node.allow_keys({"nodes", "model", "gpus", "facts", "optional"});
+    node.allow_keys({"nodes", "model", "gpus", "ports", "facts", "optional"});
     InventoryEntry entry{
         .place = place_of(node), .model = text_in(node, "model"), .optional = is_optional(node)};
     if (const config::Node* lists = node.find("nodes")) {
@@ -166,6 +166,7 @@ InventoryEntry read_inventory_entry(const config::Node& node) {
         std::ranges::sort(entry.nodes);
     }
     if (const config::Node* gpus = node.find("gpus")) entry.gpus = gpus->read(parse_count);
+    if (const config::Node* ports = node.find("ports")) entry.ports = ports->read(parse_count);
     if (const config::Node* facts = node.find("facts"))
         for (const config::Node& wanted : facts->entries())
             entry.facts[lower_case(wanted.key)] = wanted.text();

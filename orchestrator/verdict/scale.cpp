@@ -36,9 +36,11 @@ double widened(double distance, double doubt, std::size_t size, double tolerance
 }
 
 /// As a share of the centre.
-double clear_distance(const Scale& peers, Better better, double tolerance, const Rules& rules) {
+double clear_distance(const Scale& peers, Better better, double tolerance, const Rules& rules,
+                      bool is_retried) {
     const double plain = reachable(
         peers.spread == 0 ? 0 : rules.distance * peers.spread / std::abs(peers.centre), better);
+    if (is_retried) return plain;
     if (peers.size < enough_for_spread) return std::max(plain, reachable(2 * tolerance, better));
     return widened(plain, small_sample, peers.size, tolerance);
 }
@@ -68,11 +70,11 @@ Grade Margins::grade(double worse, bool supported) const {
     return worse + rounding >= warn ? Grade::warn : Grade::pass;
 }
 
-Margins margins_among_peers(const Scale& peers, Better better, double tolerance,
-                            const Rules& rules) {
+Margins margins_among_peers(const Scale& peers, Better better, double tolerance, const Rules& rules,
+                            bool is_retried) {
     if (peers.size < 2) return {};
     if (peers.size < rules.min_group) return {.warn = tolerance};
-    const double clear = clear_distance(peers, better, tolerance, rules);
+    const double clear = clear_distance(peers, better, tolerance, rules, is_retried);
     return {.warn = std::clamp(clear, tolerance / 2, tolerance),
             .fail = std::max(clear, tolerance)};
 }

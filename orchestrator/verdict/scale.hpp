@@ -38,9 +38,9 @@ struct Margins {
 };
 
 /// A failure needs the tolerance and the outlier threshold. A near miss has the first alone, or
-/// the second and half the first.
-Margins margins_among_peers(const Scale& peers, Better better, double tolerance,
-                            const Rules& rules);
+/// the second and half the first. Few peers widen the threshold, unless a miss `is_retried`.
+Margins margins_among_peers(const Scale& peers, Better better, double tolerance, const Rules& rules,
+                            bool is_retried = false);
 
 /// For a tolerance that somebody wrote: a failure needs only that. `spread` is the baseline's own,
 /// as a share.

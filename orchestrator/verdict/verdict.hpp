@@ -21,12 +21,13 @@ struct Deviation {
     double fail_at = no_value;         // by that reference
 };
 
-/// Of a device, a node, a port, a group or a pair.
+/// Of a device, a node, a port, a group, a pair or an uplink.
 struct SubjectVerdict {
     std::string node;
     std::string device;  // its id; of a pair of devices, the sender's
     Subject subject;
     bool measured = true;
+    std::string network_switch;  // whose uplink it is, on the rail `subject.port`; it has no node
 
     Grade grade = Grade::pass;
     bool left_alone = false;            // busy during a health check: neither measured nor missed
@@ -36,8 +37,11 @@ struct SubjectVerdict {
     std::vector<Deviation> deviations;  // by quantity; of several that stand, the worst
 
     bool is_device() const { return kind() == SubjectKind::device; }
-    SubjectKind kind() const { return shakedown::kind_of(device, subject); }
-    std::string label() const { return fleet::label_of(node, device, subject); }
+    SubjectKind kind() const {
+        return network_switch.empty() ? shakedown::kind_of(device, subject)
+                                      : SubjectKind::network_switch;
+    }
+    std::string label() const { return fleet::label_of(node + network_switch, device, subject); }
 
     /// Pairs and groups that pass are too many to list.
     bool is_listed() const {
@@ -46,7 +50,8 @@ struct SubjectVerdict {
     }
     /// Whether a fault of it lies within `node`.
     bool is_in_node() const {
-        return subject.members.empty() && (subject.peer_node.empty() || subject.peer_node == node);
+        return network_switch.empty() && subject.members.empty() &&
+               (subject.peer_node.empty() || subject.peer_node == node);
     }
 };
 
@@ -73,7 +78,7 @@ struct PeerGroup {
 struct Verdict {
     Grade grade = Grade::pass;               // never `warn`: warnings pass
     std::vector<SubjectVerdict> devices;     // one for each of Fleet::devices, in that order
-    std::vector<SubjectVerdict> subjects;    // one for each of Fleet::others, then pairs in trouble
+    std::vector<SubjectVerdict> subjects;  // one for each of Fleet::others, then others in trouble
     std::vector<PeerGroup> groups;           // by quantity, kind, CPU and variant
     std::vector<Gap> missing;                // all but the devices' own `lacks`
     Notes notes;                             // what was left out, and why

@@ -1,9 +1,11 @@
 #include "orchestrator/verdict/yardstick.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "kernels/hardware_limits.hpp"
+#include "orchestrator/fabric/diagnosis.hpp"
 
 namespace shakedown::verdict {
 namespace {
@@ -43,6 +45,23 @@ Scale scale_of_links(const std::vector<const Link*>& links, Better better, doubl
     Scale scale = scale_of(std::move(values));
     scale.size = links.size();
     return scale;
+}
+
+/// Half the ports of a few nodes may be slow, but no fault makes one fast. So the better half tells
+/// where they lie and how they scatter.
+Scale scale_of_bests(std::vector<double> values, Better better) {
+    Scale scale{values.size(), fabric::usual_of(values, better)};
+    std::erase_if(values, [&](double value) { return worse_by(value, scale.centre, better) > 0; });
+    for (double& value : values) value = std::abs(value - scale.centre);
+    scale.spread = mad_to_sigma * median(std::move(values));
+    return scale;
+}
+
+Scale scale_of_members(const Members& members, Better better, double tolerance,
+                       const Rules& rules) {
+    if (!members.links.empty()) return scale_of_links(members.links, better, tolerance, rules);
+    return members.are_bests() ? scale_of_bests(members.each(&Figure::value), better)
+                               : scale_of(members.each(&Figure::value));
 }
 
 }  // namespace
@@ -96,15 +115,14 @@ void YardstickMaker::set_by_peers(Yardstick& yardstick, const Members& members) 
     PeerGroup& group = yardstick.group;
     const Better better = fleet_.quantities[group.quantity].better;
     const Metric& metric = fleet_.metric_of(group.quantity);
-    const Scale values = members.links.empty()
-                             ? scale_of(members.each(&Figure::value))
-                             : scale_of_links(members.links, better, group.tolerance, rules_);
+    const Scale values = scale_of_members(members, better, group.tolerance, rules_);
     group.size = values.size;
     group.centre = values.centre;
     group.spread = values.spread;
     if (!members.judged()) return;
 
-    yardstick.among_peers = margins_among_peers(values, better, group.tolerance, rules_);
+    yardstick.among_peers =
+        margins_among_peers(values, better, group.tolerance, rules_, members.are_bests());
     if (members.example->type == DeviceType::cpu) {
         yardstick.among_peers.fail = no_value;
     } else if (members.links.empty() && !members.example->id.empty()) {

@@ -27,6 +27,9 @@ struct Members {
     /// A limit or a baseline may name a figure that peers do not judge.
     bool judged() const { return figures.front()->judged; }
 
+    /// Each figure is the best of a port's tries.
+    bool are_bests() const { return figures.front()->of_links && links.empty(); }
+
     template <class Member>
     std::vector<double> each(Member member) const {
         std::vector<double> values;

@@ -1,0 +1,102 @@
+#include "orchestrator/verdict/charges.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace shakedown::verdict {
+namespace {
+
+Accused accuse(std::uint32_t end, const fabric::Case& against, std::span<const fabric::Try> tries) {
+    std::set<std::uint32_t> partners;
+    std::optional<std::size_t> sent;
+    std::optional<std::size_t> received;
+    for (const std::size_t i : against.tries) {
+        const bool sends = tries[i].from == end;
+        if (tries[i].counts) partners.insert(sends ? tries[i].to : tries[i].from);
+        std::optional<std::size_t>& best = sends ? sent : received;
+        if (!best || tries[i].reached > tries[*best].reached) best = i;
+    }
+    using enum LinkFault::Way;
+    Accused accused{end, against, {partners.begin(), partners.end()}};
+    if (!sent || !received) accused.way = sent ? sending : receiving;
+    const bool sent_is_worse =
+        sent && (!received || tries[*sent].reached <= tries[*received].reached);
+    accused.telling = sent_is_worse ? *sent : *received;
+    return accused;
+}
+
+}  // namespace
+
+void Charges::clear(double now) {
+    std::erase_if(findings, [](const Finding& each) { return each.level != Grade::fail; });
+    for (Finding& finding : findings) {
+        finding.earlier = std::exchange(finding.value, now);
+        finding.cause = cause::did_not_recur;
+    }
+    if (!findings.empty()) cleared = std::exchange(findings, {});
+    lacks.clear();
+}
+
+void Charges::move_into(SubjectVerdict& verdict) {
+    if (!has_failure(findings)) std::ranges::move(cleared, std::back_inserter(verdict.cleared));
+    std::ranges::move(findings, std::back_inserter(verdict.findings));
+    std::ranges::move(lacks, std::back_inserter(verdict.lacks));
+}
+
+std::vector<Accused> accused_in(fabric::Diagnosis& found, std::span<const fabric::Try> tries,
+                                const ChargesByEnd& earlier) {
+    const auto has_failed = [&](std::uint32_t end) {
+        const auto known = earlier.find(end);
+        return known != earlier.end() && has_failure(known->second.findings);
+    };
+    std::vector<Accused> all;
+    for (const auto& [end, against] : found.culprits) all.push_back(accuse(end, against, tries));
+    for (const auto& [end, against] : std::exchange(found.suspects, {})) {
+        Accused accused = accuse(end, against, tries);
+        if (!has_failed(end) && std::ranges::all_of(accused.partners, has_failed)) {
+            found.unproven[end] = against;
+            continue;
+        }
+        found.suspects[end] = against;
+        accused.or_partners = !has_failed(end) || std::ranges::any_of(accused.partners, has_failed);
+        all.push_back(std::move(accused));
+    }
+    return all;
+}
+
+std::vector<double> proven_by(std::span<const fabric::Try> tries, std::size_t ends) {
+    std::vector<double> sent(ends, no_value);
+    std::vector<double> received(ends, no_value);
+    for (const fabric::Try& each : tries) {
+        sent[each.from] = std::fmax(sent[each.from], each.reached);
+        received[each.to] = std::fmax(received[each.to], each.reached);
+    }
+    for (std::size_t end = 0; end < ends; ++end)
+        sent[end] = has_value(received[end]) ? std::min(sent[end], received[end]) : no_value;
+    return sent;
+}
+
+Note note_on(const Link& break_off, const Fleet& fleet) {
+    const Quantity& quantity = fleet.quantities[break_off.quantity];
+    return {.topic = Topic::result,
+            .figure = {quantity.metric, quantity.params, quantity.backend},
+            .status = break_off.status,
+            .found = 1,
+            .reason = fleet.link_reasons[break_off.reason]};
+}
+
+Finding dead_link(const Link& break_off, LinkFault fault, const Fleet& fleet) {
+    const Note note = note_on(break_off, fleet);
+    return {.rule = rule::dead_link,
+            .run_id = fleet.runs[break_off.run].id,
+            .figure = note.figure,
+            .detail = note,
+            .cause = cause_of(fault.part, true),
+            .link = std::move(fault)};
+}
+
+}  // namespace shakedown::verdict
