@@ -1,4 +1,5 @@
-shakedown_tests(cluster SOURCES cluster_test.cpp launcher_test.cpp LINK shakedown::support)
+shakedown_tests(cluster SOURCES cluster_test.cpp launcher_test.cpp mpi_network_test.cpp
+    LINK shakedown::support)
 
 # A stand-in for what an MPI may do as it starts, which the end-to-end tests preload.
 add_library(wayward-mpi MODULE wayward_mpi.cpp)
