@@ -55,11 +55,9 @@ std::vector<PortPlace> place_ports(const std::vector<PortRecord>& ports, const c
 FabricRun::FabricRun(cluster::Cluster& cluster, const Orders& orders, config::Catalog catalog,
                      const ChildTerms& terms, Recorder& recorder)
     : cluster_(cluster), orders_(orders), catalog_(catalog), terms_(terms), recorder_(recorder) {
-    const std::vector<std::string> named = named_ports(orders.run);
-    if (cluster.is_leader() &&
-        (has_scope(orders.run.suite, catalog, Scope::port_pair) || !named.empty()))
-        log_.emplace(orders, catalog, site::choose_ports(named, needs_no_device(orders.run)),
-                     !has_rounds(), recorder);
+    if (cluster.is_leader() && (has_scope(orders.run.suite, catalog, Scope::port_pair) ||
+                                !named_ports(orders.run).empty()))
+        log_.emplace(orders, catalog, !has_rounds(), recorder);
 }
 
 bool FabricRun::has_rounds() const {

@@ -7,7 +7,9 @@
 #include "model/clock.hpp"
 #include "model/fabric_run.hpp"
 #include "model/params.hpp"
+#include "model/units.hpp"
 #include "orchestrator/campaign/event_now.hpp"
+#include "orchestrator/campaign/within.hpp"
 #include "orchestrator/site/ports.hpp"
 
 namespace shakedown::campaign {
@@ -17,12 +19,24 @@ Halt cut_off_by(std::string reason) {
     return {.reason = std::move(reason), .why = WhyNotRun::interrupted};
 }
 
+/// Counters come from the adapter's firmware, which may hang.
+std::string no_answer_about(std::string_view what, const Orders& orders) {
+    return fmt::format("/sys gave no answer about {} within {}", what,
+                       format_seconds(orders.run.suite.timeout_s));
+}
+
 }  // namespace
 
-PortLog::PortLog(const Orders& orders, config::Catalog catalog, std::vector<PortRecord> ports,
-                 bool is_alone, Recorder& recorder)
+PortLog::PortLog(const Orders& orders, config::Catalog catalog, bool is_alone, Recorder& recorder)
     : orders_(orders), catalog_(catalog), recorder_(recorder), log_(recorder, orders.node.name) {
-    for (PortRecord& port : ports) {
+    auto ports = within(orders.run.suite.timeout_s, [run = orders.run] {
+        return site::choose_ports(named_ports(run), needs_no_device(run));
+    });
+    if (!ports) {
+        recorder.add(event_now(EventKind::gap, no_answer_about("the network ports", orders)));
+        return;
+    }
+    for (PortRecord& port : *ports) {
         recorder.add(port);
         const Result whose{.backend = port_backend, .subject = {.port = port.name}};
         const bool was_up = is_up(port);
@@ -111,12 +125,8 @@ port::Echo PortLog::add(Account& account, const port::Turn& turn, const port::En
             with_round(result.details, {turn.began, turn.round, end.flows, turn.purpose});
         if (end.sends) log_.add(result);
     }
-    if (echo.has_failed) {
-        // Journalled at once, so that the port is named even if this step does not end well.
-        site::read_again(account.record);
-        recorder_.add(account.record);
-        account.has_gone_down = !is_up(account.record);
-    }
+    // At once, so that the port is named even if this step does not end well.
+    if (echo.has_failed) look_at(account);
     if (account.has_gone_down) echo.address.clear();
     return echo;
 }
@@ -140,10 +150,7 @@ void PortLog::settle(Account& account, const port::Over& over, bool is_asked_for
         else
             account.owed.waive_all(why);
     };
-    if (!account.had_partner) {
-        site::read_again(account.record);
-        account.has_gone_down = !is_up(account.record);
-    }
+    if (!account.had_partner) look_at(account);
     // A port that is down has given its answer, and its record holds that.
     if (account.has_gone_down) return finish(account);
     if (!over.problem.empty()) return account.owed.abandon_all(cut_off_by(over.problem));
@@ -169,10 +176,22 @@ void PortLog::finish(Account& account) {
 }
 
 void PortLog::read_again() {
-    for (auto& [name, account] : accounts_) {
-        site::read_again(account.record);
-        recorder_.add(account.record);
-    }
+    for (auto& [name, account] : accounts_) look_at(account);
+}
+
+void PortLog::look_at(Account& account) {
+    if (account.is_unreadable) return;
+    auto now = within(orders_.run.suite.timeout_s, [record = account.record]() mutable {
+        site::read_again(record);
+        return record;
+    });
+    account.is_unreadable = !now;
+    if (!now)
+        return recorder_.add(
+            event_now(EventKind::gap, no_answer_about(account.record.name, orders_)));
+    account.record = std::move(*now);
+    account.has_gone_down = !is_up(account.record);
+    recorder_.add(account.record);
 }
 
 }  // namespace shakedown::campaign

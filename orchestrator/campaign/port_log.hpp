@@ -16,8 +16,7 @@ namespace shakedown::campaign {
 class PortLog {
 public:
     /// Journals the ports as they are now, and what each owes. A lone node can measure none.
-    PortLog(const Orders& orders, config::Catalog catalog, std::vector<PortRecord> ports,
-            bool is_alone, Recorder& recorder);
+    PortLog(const Orders& orders, config::Catalog catalog, bool is_alone, Recorder& recorder);
 
     /// Those that were up.
     std::vector<PortRecord> ports_to_measure() const;
@@ -40,10 +39,12 @@ private:
         bool was_up = false;
         bool has_gone_down = false;
         bool had_partner = false;
+        bool is_unreadable = false;
         bool is_cut_off = false;  // its rank has fallen silent
         protocol::Opened obstacle;
     };
 
+    void look_at(Account& account);
     void leave_out(const std::string& why);
     void settle(Account& account, const port::Over& over, bool is_asked_for);
     void finish(Account& account);
