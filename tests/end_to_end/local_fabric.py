@@ -18,7 +18,7 @@ FABRIC_JOB = JOB.with_name("fabric.slurm")
 def can_make_links():
     if os.geteuid() != 0 or not all(shutil.which(name, path=SEARCHED) for name in ("ip", "tc")):
         return False
-    trial = "ip link add a type veth peer name b && tc qdisc add dev a root pfifo"
+    trial = "ip link add one type veth peer name two && tc qdisc add dev one root pfifo"
     return subprocess.run(["unshare", "--net", "sh", "-c", trial], env={"PATH": SEARCHED},
                           capture_output=True).returncode == 0
 
