@@ -5,17 +5,19 @@ tests/benchmarks/fabric_faults.py has the fine ones.
 """
 
 import os
+import re
 import signal
 from pathlib import Path
 
 import pytest
 from local_cluster import needs_slurm
 from local_fabric import needs_fabric, rates_in, running_fabric, subjects_that, verdict_of
-from programs import results, shakedown
+from programs import BIN, results, shakedown
 
 pytestmark = [needs_slurm, needs_fabric]
 
 MBIT = 40
+BRIEF = ("--only", "fabric.bandwidth", "--set", "fabric.bandwidth.stall=3s")
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +48,7 @@ def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
 
 def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(fabric, tmp_path):
     fabric.set_link("n6-rail1", "down")
-    job = fabric.submit_rails(tmp_path, 8, env={"OMPI_MCA_btl_tcp_if_include": "rail0"})
+    job = fabric.submit_rails(tmp_path, 8, *BRIEF, env={"OMPI_MCA_btl_tcp_if_include": "rail0"})
     fabric.await_stream("n1-rail0")
     fabric.set_link("n1-rail0", "down")
     verdict = verdict_of(job.expect(1))
@@ -57,22 +59,21 @@ def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(fabric, 
 
 
 def test_a_stopped_job_is_incomplete_until_it_is_resumed(fabric, tmp_path):
-    job = fabric.submit_rails(tmp_path, 3)
+    job = fabric.submit_rails(tmp_path, 3, *BRIEF)
     fabric.await_stream("n1-rail0")
     fabric.run("scancel", "--batch", "--signal=USR1", job.id)
     assert subjects_that(verdict_of(job.expect(3)), "incomplete") >= ports_of(3), job.log
 
     # A node alone neither measures its links nor excuses them.
-    alone = ["shakedown", "run", "--resume", "--no-mpi", "-o", job.results]
-    alone[0] = fabric.env["SHAKEDOWN_BIN"]
+    alone = [BIN / "shakedown", "run", "--resume", "--no-mpi", "-o", job.results]
     fabric.run("srun", "--nodelist=n2", *alone, status=3)
 
-    fabric.submit_rails(tmp_path, 3, "--resume", "-o", job.results).expect(0)
+    fabric.submit_rails(tmp_path, 3, *BRIEF, "--resume", "-o", job.results).expect(0)
     assert subjects_that(verdict_of(job), "pass", "warn") >= ports_of(3)
 
 
 def test_the_links_are_measured_again_when_a_rank_dies_in_the_rounds(fabric, tmp_path):
-    job = fabric.submit_rails(tmp_path, 3, "--set", "timeout=10s")
+    job = fabric.submit_rails(tmp_path, 3, *BRIEF, "--set", "timeout=10s")
     fabric.await_stream("n2-rail0")
     on_node = fabric.run("ip", "netns", "pids", "n2").stdout.split()
     (rank,) = [pid for pid in on_node if Path(f"/proc/{pid}/comm").read_text() == "shakedown\n"]
@@ -83,5 +84,5 @@ def test_the_links_are_measured_again_when_a_rank_dies_in_the_rounds(fabric, tmp
 
 def test_one_node_cannot_pass_the_fabric_suite(tmp_path):
     done = shakedown("run", "fabric", "--only", "fabric", "-o", tmp_path / "run", status=3)
-    assert "two nodes" in done.stdout + done.stderr or "no network port" in done.stdout
+    assert re.search(r"takes\s+two\s+nodes|no\s+network\s+port", done.stdout)
     assert "ok" not in {row["status"] for row in results(tmp_path / "run")}
