@@ -148,6 +148,14 @@ PortRecord absent_port(const std::string& name) {
     return {name, {{port_fact::state, "down"}, {port_fact::link_state, "absent"}}};
 }
 
+/// Not so a virtual function beside its physical one, a ConnectX-8's device for subnet management,
+/// or the ConnectX-7 through which a B200 or B300 board reaches its own NVSwitches.
+bool has_own_cable(const PortFiles& port) {
+    const std::string board = first_line(port.adapter / "board_id");
+    return board != "MT_0000001121" && board != "NVD0000000079" && !port.name.starts_with("smi") &&
+           entries_of(port.adapter / "device/physfn/infiniband").empty();
+}
+
 /// Itself, or as a bond, a VLAN or a bridge over one that has. A container engine's bridges and
 /// tunnels have addresses too.
 bool has_adapter(const fs::path& interface) {
@@ -192,7 +200,8 @@ std::vector<PortRecord> choose_ports(const std::vector<std::string>& named, bool
         };
         if (!take(has_name)) ports.push_back(absent_port(name));
     }
-    if (ports.empty()) take([](const PortFiles& files) { return files.has_rdma; });
+    if (ports.empty())
+        take([](const PortFiles& files) { return files.has_rdma && has_own_cable(files); });
     const auto is_candidate = [&](const PortFiles& files) {
         return or_ethernet && addressed.contains(files.name) &&
                count_in(files.folder / "type") == unsigned{ARPHRD_ETHER};

@@ -14,9 +14,10 @@ namespace shakedown::site {
 /// Those with an address that is not link-local.
 std::set<std::string> interfaces_with_address();
 
-/// The ports to test, by name: those `named`; if none is, every RDMA port; and if there is none,
-/// `or_ethernet`, the Ethernet ports that have an address. A name that the node lacks gives a port
-/// that is down. `mlx4_0` names each port of that adapter, and `mlx5_0:1` is `mlx5_0`.
+/// The ports to test, by name: those `named`; if none is, every RDMA port with a cable of its own;
+/// and if there is none, `or_ethernet`, the Ethernet ports that have an address. A name that the
+/// node lacks gives a port that is down. `mlx4_0` names each port of that adapter, and `mlx5_0:1`
+/// is `mlx5_0`.
 std::vector<PortRecord> choose_ports(
     const std::vector<std::string>& named, bool or_ethernet,
     const std::filesystem::path& root = "/",

@@ -178,6 +178,17 @@ TEST_F(PortTree, EveryRdmaPortIsChosenUnlessSomeAreNamed) {
     EXPECT_EQ(ports({"mlx5_9"}).at(0).facts, (Facts{{"state", "down"}, {"link_state", "absent"}}));
 }
 
+TEST_F(PortTree, APortWithoutACableOfItsOwnIsChosenOnlyByName) {
+    add_adapter("mlx5_0", slot);
+    const Path function = add_pci("pci0000:15/0000:15:01.0/0000:18:00.2");
+    link(function / "physfn", slot);
+    add_adapter("mlx5_1", function);
+    add_adapter("mlx5_2", add_pci("pci0000:80/0000:81:00.0"), {{"board_id", "MT_0000001121"}});
+    add_adapter("smi0", slot);
+    EXPECT_THAT(names(), ElementsAre("mlx5_0"));
+    EXPECT_THAT(names({"mlx5_1"}), ElementsAre("mlx5_1"));
+}
+
 TEST_F(PortTree, EthernetStandsInWhereItHasAnAddressAndAnAdapter) {
     add_adapter("rdmap16s27", slot, {{"node_type", "7: unspecified"}});  // EFA
     add_interface("eth0", slot);
