@@ -139,17 +139,37 @@ void add_workers(const Survey& survey, std::vector<Diagnosis>& all) {
     }
 }
 
-Diagnosis of_ports(const Survey& survey) {
-    std::string text =
-        survey.ports.empty() ? "no RDMA port on this host" : in_words(survey.ports, 4);
-    const std::optional<std::size_t> range = survey.slurm.srun_ports;
-    if (!range) return {ok, "ports", text};
-    if (*range < ports_of_srun)
-        return {blocker, "ports",
+/// Like ports are named together: `mlx5_0 and mlx5_1 (infiniband, 400 Gbit/s)`.
+Diagnosis of_ports(const std::vector<PortRecord>& ports) {
+    if (ports.empty()) return {ok, "ports", "this host has none to test"};
+    std::map<std::string, std::vector<std::string>> by_link;
+    for (const PortRecord& port : ports) {
+        std::string link(fact(port.facts, port_fact::link_layer));
+        const std::string_view rate = fact(port.facts, port_fact::rate_gbit_s);
+        if (!is_up(port))
+            link += fmt::format(", not up: {}", fact(port.facts, port_fact::link_state));
+        else if (rate != unavailable)
+            link += fmt::format(", {} Gbit/s", rate);
+        by_link[link].push_back(port.name);
+    }
+    const auto groups = text::each_of(by_link, [](const auto& group) {
+        return fmt::format("{} ({})", in_words(group.second, 16), group.first);
+    });
+    return {ok, "ports", text::join(groups, "; ")};
+}
+
+Diagnosis of_network(const NetworkTrial& trial) {
+    if (trial.problem.empty()) return {ok, "network", trial.library};
+    if (!trial.library.empty()) return {note, "network", trial.library + "; " + trial.problem};
+    return {note, "network", trial.problem + ". Without it no port is measured"};
+}
+
+Diagnosis of_srun_ports(const Slurm& slurm) {
+    if (*slurm.srun_ports < ports_of_srun)
+        return {blocker, "steps",
                 "SrunPortRange is too small for one srun; widen it in slurm.conf"};
-    return {ok, "ports",
-            fmt::format("{}; SrunPortRange serves {} at once", text,
-                        counted(most_steps(survey.slurm), "step"))};
+    return {ok, "steps",
+            fmt::format("SrunPortRange serves {} at once", counted(most_steps(slurm), "step"))};
 }
 
 Diagnosis of_job(const Survey& survey) {
@@ -168,13 +188,15 @@ std::vector<Diagnosis> diagnose(const Survey& survey) {
     std::vector<Diagnosis> all{of_slurm(survey.slurm)};
     const bool has_slurm = all.front().level == ok;
     if (has_slurm) all.push_back(of_partitions(survey.partitions));
+    if (survey.slurm.srun_ports) all.push_back(of_srun_ports(survey.slurm));
     all.push_back(of_mpi(survey.mpi));
     if (has_slurm && survey.mpi.found) all.push_back(of_launcher(survey));
     all.push_back(of_driver(survey));
     all.push_back(of_libraries(survey));
     all.push_back(of_cublas(survey));
     add_workers(survey, all);
-    all.push_back(of_ports(survey));
+    all.push_back(of_ports(survey.ports));
+    all.push_back(of_network(survey.network));
     all.push_back(of_job(survey));
     return all;
 }

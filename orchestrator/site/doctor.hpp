@@ -7,6 +7,7 @@
 #include "model/cublas.hpp"
 #include "model/facts.hpp"
 #include "model/names.hpp"
+#include "model/port.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
 #include "orchestrator/site/slurm.hpp"
 
@@ -21,6 +22,12 @@ struct WorkerTrial {
     std::string problem;
 };
 
+/// What the worker for network ports says.
+struct NetworkTrial {
+    std::string library;  // UCX 1.18.0, /usr/lib/libucp.so.0
+    std::string problem;  // with that, or with the first RDMA port that it cannot use
+};
+
 /// All that the diagnosis rests on.
 struct Survey {
     Facts variables;
@@ -32,9 +39,10 @@ struct Survey {
     std::string nvidia_driver;           // its version; empty if it is not loaded
     std::vector<std::string> libraries;  // those of `driver_libraries` that load
     std::vector<CublasFile> cublas;      // the newest first
-    std::vector<std::string> ports;      // of RDMA: `mlx5_0:1 active`
-    std::filesystem::path job_script;    // empty if it is not there
-    std::string folder_problem;          // why `results` cannot be written here
+    std::vector<PortRecord> ports;       // those that `fabric` would test
+    NetworkTrial network;
+    std::filesystem::path job_script;  // empty if it is not there
+    std::string folder_problem;        // why `results` cannot be written here
 };
 
 inline constexpr auto driver_libraries = words("libcuda.so.1", "libnvidia-ml.so.1");

@@ -1,12 +1,13 @@
 #include <dlfcn.h>
 
-#include <algorithm>
-
 #include "model/environment.hpp"
 #include "model/text.hpp"
 #include "orchestrator/site/doctor.hpp"
 #include "orchestrator/site/host.hpp"
+#include "orchestrator/site/ports.hpp"
 #include "orchestrator/store/run_folder.hpp"
+#include "orchestrator/supervisor/child.hpp"
+#include "orchestrator/supervisor/programs.hpp"
 
 namespace shakedown::site {
 namespace {
@@ -18,19 +19,25 @@ bool library_loads(std::string_view name) {
     return library != nullptr && dlclose(library) == 0;
 }
 
-std::vector<std::string> rdma_ports() {
-    std::vector<std::string> ports;
-    std::error_code ignored;
-    for (const auto& card : fs::directory_iterator("/sys/class/infiniband", ignored)) {
-        for (const auto& port : fs::directory_iterator(card.path() / "ports", ignored)) {
-            const std::string state = first_line(port.path() / "state");  // `4: ACTIVE`
-            ports.push_back(card.path().filename().string() + ':' +
-                            port.path().filename().string() + ' ' +
-                            lower_case(split(state, ' ').back()));
-        }
+NetworkTrial try_network(const std::vector<PortRecord>& ports) {
+    const auto program = supervisor::find_programs(supervisor::program_folders()).fabric;
+    if (!program) return {.problem = "no shakedown-fabric is beside shakedown"};
+    const supervisor::Stop never;
+    const auto ask = [&](const protocol::WorkerRequest& request, auto reply) {
+        return supervisor::Worker(*program, {}, never, {{"CUDA_VISIBLE_DEVICES", ""}})
+            .ask<decltype(reply)>(request, supervisor::Allowance(Suite{}.timeout_s));
+    };
+    NetworkTrial trial;
+    try {
+        const auto description = ask(protocol::Describe{}, protocol::Description{});
+        trial = {description.library, description.problem};
+        for (const PortRecord& port : ports)
+            if (trial.problem.empty() && has_rdma(port) && is_up(port))
+                trial.problem = ask(protocol::Open{.device = port.name}, protocol::Opened{}).reason;
+    } catch (const supervisor::ChildLost& lost) {
+        trial.problem = lost.what();
     }
-    std::ranges::sort(ports);
-    return ports;
+    return trial;
 }
 
 }  // namespace
@@ -42,7 +49,8 @@ Survey survey_site(std::vector<WorkerTrial> workers) {
                   .workers = std::move(workers),
                   .gpus_on_bus = gpus_on_pci_bus().size(),
                   .nvidia_driver = first_line("/sys/module/nvidia/version"),
-                  .ports = rdma_ports()};
+                  .ports = choose_ports({}, true)};
+    survey.network = try_network(survey.ports);
     if (survey.slurm.problem.empty() && survey.slurm.silence.empty())
         survey.partitions = ask_slurm({"sinfo", "--noheader", "--exact", "--format=%R %D %G"});
     for (const std::string_view name : driver_libraries)

@@ -119,7 +119,8 @@ def test_hydra_inside_a_job_tells_the_nodes_apart(cluster, tmp_path):
 def test_doctor_says_in_one_screen_that_the_job_can_run(cluster, tmp_path):
     done = shakedown("doctor", env={**cluster.env, "SHAKEDOWN_MPI": "openmpi"}, cwd=tmp_path)
     assert len(done.stdout.splitlines()) <= 24
-    for words in ("gpu (7 GPUs in 4 nodes)", "srun --mpi=pmix", "2 steps at once", str(JOB)):
+    for words in ("gpu (7 GPUs in 4 nodes)", "srun --mpi=pmix", "2 steps at once", "UCX 1.",
+                  str(JOB)):
         assert words in words_of(done)
     assert not os.listdir(tmp_path)
 

@@ -17,6 +17,7 @@ Survey sound_site() {
             .nvidia_driver = "580.65",
             .libraries = {"libcuda.so.1", "libnvidia-ml.so.1"},
             .cublas = {{.path = "/cuda/libcublasLt.so.13", .major = 13, .patch = 2}},
+            .network = {"UCX 1.18.0, /usr/lib/libucp.so.0"},
             .job_script = "/opt/jobs/full_suite.slurm"};
 }
 
@@ -35,6 +36,16 @@ TEST(Doctor, ASoundSiteLacksNothing) {
                 testing::HasSubstr("cuBLAS: 13.0.2, /cuda/libcublasLt.so.13\n"));
 }
 
+TEST(Doctor, ListsLikePortsTogether) {
+    const Facts up{{"link_layer", "infiniband"}, {"state", "up"}, {"rate_gbit_s", "400"}};
+    const Facts down{{"link_layer", "roce"}, {"state", "down"}, {"link_state", "DOWN, Disabled"}};
+    Survey survey = sound_site();
+    survey.ports = {{"mlx5_0", up}, {"mlx5_1", down}, {"mlx5_2", up}};
+    EXPECT_THAT(findings(survey, Level::ok),
+                testing::HasSubstr("ports: mlx5_0 and mlx5_2 (infiniband, 400 Gbit/s); mlx5_1 "
+                                   "(roce, not up: DOWN, Disabled)\nnetwork: UCX 1.18.0"));
+}
+
 TEST(Doctor, EachLackHasItsFixAndOnlySomeStopTheJob) {
     struct Lack {
         void (*cause)(Survey&);
@@ -51,6 +62,8 @@ TEST(Doctor, EachLackHasItsFixAndOnlySomeStopTheJob) {
         {[](Survey& s) { s.folder_problem = "read-only"; }, Level::blocker, "submit from"},
         {[](Survey& s) { s.cublas.clear(); }, Level::note, "LD_LIBRARY_PATH"},
         {[](Survey& s) { s.nvidia_driver = "570.1"; }, Level::note, "needs a newer driver"},
+        {[](Survey& s) { s.network = {"", "no libucp"}; }, Level::note, "no libucp. Without it"},
+        {[](Survey& s) { s.network.problem = "cannot use mlx5_0"; }, Level::note, "mlx5_0"},
         {[](Survey& s) { s.mpi = {.problem = "none"}; }, Level::note, "SHAKEDOWN_MPI"},
         {[](Survey& s) { s.slurm.mpi_plugins = {"none"}; }, Level::note, "--mpi=pmix"},
         {[](Survey& s) { s.variables["SLURM_MPI_TYPE"] = "none"; }, Level::note, "needs pmix"},
