@@ -37,11 +37,11 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-# Libraries are found by dpkg-shlibdeps. MPI and NVIDIA's are loaded at run time, so it finds none of
-# them, and the package installs on a login node too.
+# Libraries are found by dpkg-shlibdeps. MPI, UCX and NVIDIA's are loaded at run time, so it finds
+# none of them, and the package installs on a login node too.
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich, libucx0")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, pocl-opencl-icd")
 include(CPack)

@@ -25,12 +25,14 @@ use_conda() {
     # Only their headers are used. Among the other libraries, they would be loaded for the site's.
     conda_environment openmpi --no-deps openmpi=4.1
     conda_environment mpich --no-deps mpich=3.4
+    conda_environment ucx --no-deps ucx=1.14
     PATH=$main/bin:$PATH
     # shellcheck disable=SC2034 # for the caller
     conda_cmake_options=(
         "-DCMAKE_C_COMPILER=$main/$conda_compiler-gcc"
         "-DCMAKE_CXX_COMPILER=$main/$conda_compiler-g++"
         "-DCMAKE_PREFIX_PATH=$main"
+        "-DSHAKEDOWN_UCX_INCLUDE=$environments/ucx/include"
         "-DSHAKEDOWN_OPENMPI_INCLUDE=$environments/openmpi/include"
         "-DSHAKEDOWN_MPICH_INCLUDE=$environments/mpich/include")
 }
