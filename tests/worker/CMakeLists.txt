@@ -28,3 +28,15 @@ add_library(faulty_copy MODULE faulty_copy.cpp)
 target_include_directories(faulty_copy SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(faulty_copy PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(faulty_copy PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+# Real workers on the real UCX, over loopback. UCX hooks the allocator, as the sanitizers do.
+if(TARGET shakedown-fabric)
+    add_executable(port_tests port_worker_test.cpp rate_samples_test.cpp traffic_proof_test.cpp)
+    target_link_libraries(port_tests PRIVATE shakedown::port_worker shakedown::supervisor
+        shakedown::support GTest::gmock GTest::gtest_main)
+    target_compile_options(port_tests PRIVATE -O0)
+    target_compile_definitions(port_tests PRIVATE PORT_WORKER="$<TARGET_FILE:shakedown-fabric>")
+    add_dependencies(port_tests shakedown-fabric)
+    gtest_discover_tests(port_tests TEST_PREFIX port. DISCOVERY_MODE PRE_TEST
+        PROPERTIES LABELS port TIMEOUT 300)
+endif()

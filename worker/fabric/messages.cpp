@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/device/errors.hpp"
 #include "kernels/memory/patterns.hpp"
 
 namespace shakedown::worker::fabric {

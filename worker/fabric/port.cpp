@@ -110,15 +110,16 @@ Region Port::allocate(Memory memory, std::size_t bytes) const {
     return {context_.get(), &*gpu_, bytes};
 }
 
-// UCX is not asked to handle a partner's failure. That would change its choice of protocols from
-// the one that MPI and ucx_perftest get, and over TCP it would notice a cut link only in minutes.
+// Without a handler, UCX aborts when an RDMA connection fails. It is not asked to watch for that:
+// its mode for doing so chooses other protocols than MPI and ucx_perftest get.
 void Port::connect(const std::string& partner, double patience_s) {
     patience_s_ = patience_s;
     partner_tag_ = tag_of(partner);
     ucp_ep_h& endpoint = endpoints_[partner];
     const ucp_ep_params_t parameters{
-        .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
-        .address = reinterpret_cast<const ucp_address_t*>(partner.data())};
+        .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER,
+        .address = reinterpret_cast<const ucp_address_t*>(partner.data()),
+        .err_handler = {.cb = [](void*, ucp_ep_h, ucs_status_t) {}}};
     if (endpoint == nullptr)
         check(ucx().ep_create(worker_.get(), &parameters, &endpoint),
               "find a way from " + files_.full_name + " to the other port");

@@ -19,6 +19,8 @@ bool TrafficProof::require(const Traffic& payload, double lag_s) const {
         const Traffic rise{now->sent - before_->sent, now->received - before_->received};
         const bool has_sent = rise.sent >= payload.sent;
         if (has_sent && rise.received >= payload.received) return true;
+        // Two ports that RoCE has bonded may show the counters of only one.
+        if (port_.has_rdma && port_.name.find("bond") != std::string::npos) return false;
         if (watch.seconds() >= lag_s)
             throw std::runtime_error(fmt::format(
                 "the traffic took another port: {} counted {} of the {} bytes {}{}", port_.name,

@@ -10,7 +10,7 @@
 namespace shakedown::worker::fabric {
 namespace {
 
-Ucx load_ucx() {
+Ucx load_ucx() try {
     // A GPU's module starts its driver as it is loaded, which a sick GPU can hang.
     setenv("UCX_MODULES", is_given_gpu() ? "^gda,rocm,ze" : "^cuda,gda,rocm,ze", 1);
     setenv("UCX_WARN_UNUSED_ENV_VARS", "n", 1);
@@ -23,6 +23,9 @@ Ucx load_ucx() {
         throw kernels::Unsupported(fmt::format("{}, is older than {}.{}", calls.description(),
                                                Ucx::major, Ucx::oldest_minor));
     return calls;
+} catch (const kernels::Unsupported& lack) {
+    throw kernels::Unsupported(fmt::format(
+        "{}; install UCX, load its module, or add its folder to LD_LIBRARY_PATH", lack.what()));
 }
 
 }  // namespace
