@@ -1,5 +1,7 @@
 #include "orchestrator/fleet/load.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <set>
 
@@ -73,6 +75,13 @@ std::string node_of_report(const fs::path& file, const store::StoredRun& run) {
     for (const ExpectedNode& node : run.manifest.nodes)
         if (!run.is_whole || store::safe_file_name(node.name) == file.stem()) return node.name;
     return {};
+}
+
+/// Each report needs the same few megabytes. By default glibc hands them back to the kernel in
+/// between, which costs a tenth of the time.
+void keep_freed_memory() {
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }
 
 }  // namespace
@@ -154,16 +163,19 @@ Archive load_archive(const fs::path& folder, const std::vector<std::string>& onl
             return quantity.headline || is_asked_for(quantity.metric);
         },
         {.results = is_read, .telemetry = false});
+    std::vector<store::StoredRun> runs;
     for (const fs::path& path : folders) {
         // One damaged run must not hide the rest of an archive.
         try {
-            std::vector runs{store::open_run(path)};
-            std::ranges::move(store::linked_with_retests(runs.front()), std::back_inserter(runs));
-            for (std::string& line : builder.read(runs)) unreadable.push_back(std::move(line));
+            runs.push_back(store::open_run(path));
+            std::ranges::move(store::linked_with_retests(runs.back()), std::back_inserter(runs));
         } catch (const InputError& error) {
             unreadable.emplace_back(error.what());
         }
     }
+    keep_freed_memory();
+    for (std::string& line : builder.read(runs)) unreadable.push_back(std::move(line));
+    runs = {};
     Archive archive{std::move(builder).finish(), std::move(unreadable)};
     require_matches(only, archive.fleet);
     return archive;
