@@ -19,21 +19,27 @@ bool library_loads(std::string_view name) {
     return library != nullptr && dlclose(library) == 0;
 }
 
+/// Each question goes to a fresh worker, since one opens only one port.
+template <class Reply>
+Reply ask_port_worker(const fs::path& program, const protocol::WorkerRequest& request) {
+    const supervisor::Stop never;
+    return supervisor::Worker(program, {}, never, {{"CUDA_VISIBLE_DEVICES", ""}})
+        .ask<Reply>(request, supervisor::Allowance(Suite{}.timeout_s));
+}
+
 NetworkTrial try_network(const std::vector<PortRecord>& ports) {
     const auto program = supervisor::find_programs(supervisor::program_folders()).fabric;
     if (!program) return {.problem = "no shakedown-fabric is beside shakedown"};
-    const supervisor::Stop never;
-    const auto ask = [&](const protocol::WorkerRequest& request, auto reply) {
-        return supervisor::Worker(*program, {}, never, {{"CUDA_VISIBLE_DEVICES", ""}})
-            .ask<decltype(reply)>(request, supervisor::Allowance(Suite{}.timeout_s));
-    };
     NetworkTrial trial;
     try {
-        const auto description = ask(protocol::Describe{}, protocol::Description{});
+        const auto description =
+            ask_port_worker<protocol::Description>(*program, protocol::Describe{});
         trial = {description.library, description.problem};
         for (const PortRecord& port : ports)
             if (trial.problem.empty() && has_rdma(port) && is_up(port))
-                trial.problem = ask(protocol::Open{.device = port.name}, protocol::Opened{}).reason;
+                trial.problem =
+                    ask_port_worker<protocol::Opened>(*program, protocol::Open{.device = port.name})
+                        .reason;
     } catch (const supervisor::ChildLost& lost) {
         trial.problem = lost.what();
     }

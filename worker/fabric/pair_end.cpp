@@ -9,7 +9,6 @@
 #include "worker/fabric/traffic_proof.hpp"
 
 namespace shakedown::worker::fabric {
-namespace {
 
 struct Method {
     BenchmarkInfo info;
@@ -18,6 +17,8 @@ struct Method {
     kernels::Figures (*lead)(const Turn&);
     void (*follow)(const Turn&, const Batch&);
 };
+
+namespace {
 
 const Method& method_of(const std::string& benchmark) {
     static const std::array methods{

@@ -20,6 +20,8 @@ public:
     bool require(const Traffic& payload, double lag_s = counters_lag_s) const;
 
 private:
+    std::optional<Traffic> rise() const;
+
     PortFiles port_;
     std::optional<Traffic> before_;
 };

@@ -18,6 +18,7 @@ struct Ucx {
 
     Library library{"libucp.so.0"};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define SHAKEDOWN_UCP(name) decltype(&ucp_##name) name = library.find("ucp_" #name)
     SHAKEDOWN_UCP(get_version);
     SHAKEDOWN_UCP(get_version_string);
