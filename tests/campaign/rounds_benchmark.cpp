@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "kernels/catalog.hpp"
 #include "model/clock.hpp"
@@ -21,7 +22,7 @@ int main(int count, char** words) try {
     const auto catalog = kernels::benchmark_infos();
     const Suite suite = config::load_suite("fabric", {}, catalog);
 
-    const auto start = supervisor::Clock::now();
+    const auto start = std::chrono::steady_clock::now();
     campaign::coordinate_fabric(cluster, suite, catalog, supervisor::Stop());
     std::size_t turns = 0;
     for (const auto& [node, own] : ports.turns) turns = std::max(turns, own.size());
