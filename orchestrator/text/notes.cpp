@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/text/findings.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::text {
@@ -105,8 +107,8 @@ std::string topic_in_words(const Note& note) {
         case rule_off: return "turned off in the rules";
 
         case small_group:
-            return fmt::format("{}a group of {} is too small to judge by peers ({} are needed)",
-                               of_kind, counted(note.found, name_of(note.of)), note.expected);
+            return fmt::format("{}a sample of {} is too small to judge by peers ({} are needed)",
+                               of_kind, counted(note.found, noun_of(note.of)), note.expected);
         case fast_minority:
             return of_kind + "some are far better than the median, so most may be slow";
         case nothing_judged: return "no figure of a kind that is judged";

@@ -40,7 +40,10 @@ std::vector<std::string> provenance(const fleet::Fleet& fleet) {
 }
 
 std::string subject_name(const verdict::SubjectVerdict& subject) {
-    return subject.is_device() ? subject.node + " " + short_id(subject.device) : subject.label();
+    if (subject.device.empty()) return subject.label();
+    Subject ends = subject.subject;
+    ends.peer = short_id(ends.peer);
+    return fleet::label_of(subject.node, short_id(subject.device), ends);
 }
 
 std::string name_in_node(const verdict::SubjectVerdict& subject) {

@@ -53,7 +53,7 @@ def test_the_port_fails_in_every_format(runs, tmp_path):
     assert xml.fromstring(output("junit")).find(".//failure/..").get("name") == "port n3 rail1"
     shakedown("report", runs / "slow", "-o", tmp_path / "page.html", status=None)
     page = (tmp_path / "page.html").read_text()
-    assert "port n3 rail1" in page and "4 ports" in page
+    assert "port rail1" in page and "4 ports" in page
 
 
 @pytest.mark.parametrize(("cell", "status"), [("wrong_answer", 1), ("not_run", 3)])

@@ -26,7 +26,7 @@ const std::vector<double>* typical_samples(const PageData& page, const Line& lin
     if (page.fleet.metric_of(line.first()).order != SampleOrder::by_unit) return &found->second;
     // A back end that cannot choose the SM gives plain repeats under the same metric.
     const double sms =
-        numeric_fact(page.fleet.devices[typical.device].facts, device_fact::sm_count);
+        numeric_fact(page.fleet.subject(typical.device).facts, device_fact::sm_count);
     return sms == static_cast<double>(found->second.size()) ? &found->second : nullptr;
 }
 
@@ -70,7 +70,9 @@ private:
 
 void Charter::add(Form form, const Panel& panel, std::string_view view, const Markup& drawing,
                   std::string_view note) {
-    const std::string subtitle = dotted({view, panel.common, direction_of(metric_.better)});
+    const bool names_kind = page_.about != SubjectKind::device && page_.kinds.size() == 1;
+    const std::string subtitle = dotted({view, names_kind ? page_.kinds.front().name : "",
+                                         panel.common, direction_of(metric_.better)});
     const bool headline = (panel.headline && !is_twin(page_, metric_)) || is_first_marked();
     const std::string footnote = dotted({metric_.name, panel.methods, note});
     charts.push_back({form, headline, card(title_of(metric_), subtitle, drawing, footnote)});
@@ -112,7 +114,7 @@ void Charter::add_curves(const Panel& panel) {
         for (const std::size_t device : page_.kinds[line.kind].devices) {
             Trace& trace = bundle.traces.emplace_back(trace_of(page_, device, metric_.side));
             for (const auto& [x, id] : line.points)
-                if (const auto* figure = find_figure(page_.fleet.devices[device].figures, id))
+                if (const auto* figure = find_figure(page_.fleet.subject(device).figures, id))
                     trace.points.push_back({x, figure->value});
         }
     }
@@ -230,7 +232,7 @@ bool is_twin(const PageData& page, const Metric& metric) {
 }
 
 Trace trace_of(const PageData& page, std::size_t device, Side side) {
-    const SubjectVerdict& verdict = page.verdict.devices[device];
+    const SubjectVerdict& verdict = page.verdict.of(device);
     const auto misses_on_the_host = [&](const Deviation& deviation) {
         return deviation.grade != Grade::pass &&
                page.fleet.metric_of(deviation.quantity).side == Side::host;

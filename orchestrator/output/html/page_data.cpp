@@ -9,6 +9,7 @@
 #include "orchestrator/output/html/charts/drawing.hpp"
 #include "orchestrator/output/html/limits.hpp"
 #include "orchestrator/output/html/wording.hpp"
+#include "orchestrator/text/format.hpp"
 #include "orchestrator/text/outline.hpp"
 #include "orchestrator/text/wording.hpp"
 
@@ -18,7 +19,7 @@ namespace {
 std::map<QuantityId, Range> ranges_of(const Fleet& fleet, const Kind& kind) {
     std::vector<std::vector<double>> columns(fleet.quantities.size());
     for (const std::size_t device : kind.devices)
-        for (const fleet::Figure& figure : fleet.devices[device].figures)
+        for (const fleet::Figure& figure : fleet.subject(device).figures)
             columns[figure.quantity].push_back(figure.value);
     std::map<QuantityId, Range> ranges;
     for (QuantityId id = 0; id < columns.size(); ++id)
@@ -26,17 +27,19 @@ std::map<QuantityId, Range> ranges_of(const Fleet& fleet, const Kind& kind) {
     return ranges;
 }
 
-std::vector<Kind> kinds_of(const Fleet& fleet) {
-    std::map<std::string, std::vector<std::size_t>> members;
-    for (std::size_t device = 0; device < fleet.devices.size(); ++device)
-        members[fleet::kind_of(fleet.devices[device])].push_back(device);
+std::vector<Kind> kinds_of(const Fleet& fleet, SubjectKind about) {
+    std::map<std::string, std::vector<std::size_t>, hostlist::NaturalOrder> members;
+    for (std::size_t i = 0; i < fleet.subject_count(); ++i)
+        if (const Device& part = fleet.subject(i);
+            part.subject_kind() == about && (i < fleet.devices.size() || !part.figures.empty()))
+            members[fleet::kind_of(part)].push_back(i);
     std::vector<Kind> kinds;
     for (auto& [name, devices] : members) {
         Kind& kind = kinds.emplace_back(Kind{.name = name, .devices = std::move(devices)});
         kind.ranges = ranges_of(fleet, kind);
     }
     std::ranges::stable_sort(kinds, {}, [&](const Kind& kind) {
-        const Facts& facts = fleet.devices[kind.devices.front()].facts;
+        const Facts& facts = fleet.subject(kind.devices.front()).facts;
         const double generation = numeric_fact(facts, device_fact::compute_capability);
         return has_value(generation) ? generation : HUGE_VAL;
     });
@@ -78,29 +81,48 @@ std::vector<const Metric*> metrics_in_order(const Fleet& fleet) {
 
 }  // namespace
 
-PageData::PageData(const verdict::Assessment& assessed)
+PageData::PageData(const verdict::Assessment& assessed, SubjectKind parts)
     : assessment(assessed),
       fleet(assessed.fleet),
       verdict(assessed.verdict),
+      about(parts),
       missing_gpus(verdict::missing_gpus(assessed)),
       device_noun(text::device_noun(fleet)),
-      kinds(kinds_of(fleet)),
+      kinds(kinds_of(fleet, about)),
       charted(commonest(kinds)),
       metrics(metrics_in_order(fleet)),
       has_headlines_(std::ranges::any_of(fleet.quantities, &Quantity::headline)) {
-    if (kinds.size() > 1) models = compare::compare_models(fleet);
+    const bool of_devices = about == SubjectKind::device;
+    if (of_devices && kinds.size() > 1) models = compare::compare_models(fleet);
     for (Kind& kind : kinds) kind.label = short_name(kind.name, models);
     for (const std::size_t kind : charted)
-        kinds[kind].sampled = sample_devices(kinds[kind], assessment);
+        kinds[kind].sampled = of_devices ? sample_devices(kinds[kind], assessment)
+                                         : std::vector{SampledDevice{kinds[kind].devices.front()}};
     for (const Metric* metric : metrics) places_.emplace(metric->name, places_.size());
 }
 
+std::vector<PageData> PageData::other_parts() const {
+    std::vector<PageData> others;
+    for (const SubjectKind parts : {SubjectKind::node, SubjectKind::port, SubjectKind::group})
+        if (others.emplace_back(assessment, parts).kinds.empty()) others.pop_back();
+    return others;
+}
+
 const Kind& PageData::kind_of(std::size_t device) const {
-    return *std::ranges::find(kinds, fleet::kind_of(fleet.devices[device]), &Kind::name);
+    return *std::ranges::find(kinds, fleet::kind_of(fleet.subject(device)), &Kind::name);
 }
 
 std::string PageData::name_of_device(std::size_t device) const {
     return text::subject_name(verdict.of(device));
+}
+
+std::string PageData::name_of_part(std::size_t subject) const {
+    const SubjectVerdict& own = verdict.of(subject);
+    if (own.is_device()) return text::short_id(own.device);
+    if (own.kind() == SubjectKind::node) return "whole node";
+    const std::string name =
+        own.kind() == SubjectKind::port ? own.subject.port : name_of_device(subject);
+    return shortened(text::noun_of(own.kind()) + " " + name, 64);
 }
 
 const Deviation* PageData::worst_of(std::size_t device) const {
@@ -127,7 +149,9 @@ std::vector<const Deviation*> PageData::worst_first(std::size_t device) const {
 std::string PageData::cause_of(std::size_t device) const {
     const SubjectVerdict& judged = verdict.of(device);
     const std::string metric = judged.findings.empty() ? "" : judged.findings.front().figure.metric;
-    return capitalised(text::complaint(judged, title_of(metric, fleet)));
+    const std::string words = text::complaint(judged, title_of(metric, fleet));
+    const bool is_name = fleet.metrics.contains(metric) && words.starts_with(metric);
+    return is_name ? words : capitalised(words);
 }
 
 std::vector<QuantityId> PageData::quantities_of(const std::string& metric) const {

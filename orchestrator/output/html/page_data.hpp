@@ -21,11 +21,11 @@ struct SampledDevice {
     std::vector<Reading> under_load;
 };
 
-/// The devices of one model.
+/// The devices of one model, or the nodes, ports or groups that are peers.
 struct Kind {
     std::string name;
-    std::string label;  // `V100`, where so short a name tells it from the others
-    std::vector<std::size_t> devices;
+    std::string label;                 // `V100`, where so short a name tells it from the others
+    std::vector<std::size_t> devices;  // see Fleet::subject
     std::map<QuantityId, Range> ranges;
     /// A few, so that 10,000 GPUs are quick; the most typical first.
     std::vector<SampledDevice> sampled;
@@ -34,13 +34,19 @@ struct Kind {
 /// All that the page is about.
 class PageData {
 public:
-    /// Reads a few reports again, for their samples.
-    explicit PageData(const verdict::Assessment& assessed);
+    /// Of devices, it reads a few reports again, for their samples.
+    explicit PageData(const verdict::Assessment& assessed, SubjectKind parts = SubjectKind::device);
+
+    /// The same for the nodes, the ports and the groups, where they have figures.
+    std::vector<PageData> other_parts() const;
 
     const Kind& kind_of(std::size_t device) const;
 
     /// `gpu03 GPU-8932f937`. This, `worst_first` and `cause_of` take the index of any subject.
     std::string name_of_device(std::size_t device) const;
+
+    /// Beside its node's name: `GPU-8932f937`, `port rail1` or `whole node`.
+    std::string name_of_part(std::size_t subject) const;
 
     /// The figure that comes nearest to failing, or fails by most. Null if none was judged.
     const Deviation* worst_of(std::size_t device) const;
@@ -62,6 +68,7 @@ public:
     const verdict::Assessment& assessment;
     const Fleet& fleet;
     const verdict::Verdict& verdict;
+    SubjectKind about;  // what `kinds` hold
     std::vector<verdict::MissingGpus> missing_gpus;
     std::string device_noun;
     compare::Comparison models;           // empty where there is only one

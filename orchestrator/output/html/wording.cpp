@@ -20,9 +20,9 @@ namespace {
 
 std::string spelt(std::string_view word) {
     constexpr auto abbreviations =
-        words("API", "CPU", "CUDA", "ECC", "HDF5", "L1", "L2", "L3", "MIG", "MPI", "MPS", "NUMA",
-              "NVLink", "NVLinks", "NVSwitch", "OpenCL", "OS", "PCI", "PCIe", "Slurm", "SM", "SRAM",
-              "VBIOS", "Xid");
+        words("API", "CPU", "CUDA", "ECC", "HDF5", "L1", "L2", "L3", "MIG", "MPI", "MPS", "NCCL",
+              "NUMA", "NVLink", "NVLinks", "NVSwitch", "OpenCL", "OS", "PCI", "PCIe", "Slurm", "SM",
+              "SRAM", "VBIOS", "Xid", "UCX", "RDMA", "RoCE", "InfiniBand");
     for (const std::string_view abbreviation : abbreviations)
         if (lower_case(abbreviation) == word) return std::string(abbreviation);
     return word == "args" ? "arguments" : std::string(word);
@@ -58,7 +58,7 @@ struct UnitSuffix {
 
 const UnitSuffix* unit_suffix_of(std::string_view name) {
     static constexpr std::array suffixes{UnitSuffix{"_bytes", "bytes"}, UnitSuffix{"_mhz", "MHz"},
-                                         UnitSuffix{"_w", "W"}};
+                                         UnitSuffix{"_w", "W"}, UnitSuffix{"_gbit_s", "Gbit/s"}};
     for (const UnitSuffix& known : suffixes)
         if (name.ends_with(known.suffix)) return &known;
     return nullptr;
@@ -171,6 +171,10 @@ std::string fact_title(std::string_view name) {
 }
 
 std::string fact_value(const Facts& facts, std::string_view name) {
+    if (name == device_fact::nvlinks && fact(facts, name) != unavailable) {
+        const auto links = split(fact(facts, name), ' ');
+        return fmt::format("{} of {} up", std::ranges::count(links, "up"), links.size());
+    }
     const UnitSuffix* known = unit_suffix_of(name);
     const double number = numeric_fact(facts, name);
     return known && has_value(number) ? amount(number, known->unit)

@@ -226,6 +226,33 @@ TEST(Page, EachKindOfPartHasASheetThatTellsOfNoOther) {
     EXPECT_EQ(occurrences(evidence_section(page, 100'000).body.source(), "<article"), 3U);
 }
 
+TEST(Page, NodesPortsAndGroupsHaveTilesChartsAndRows) {
+    const std::string page = page_of(lean_plan(4, 1), [](NodeReport& report) {
+        const auto add = [&](const char* metric, Subject subject, double value) {
+            report.metrics.push_back({.name = metric, .unit = "t", .better = Better::higher});
+            add_headline(report, "", {value});
+            report.results.back().device.clear();
+            report.results.back().subject = std::move(subject);
+        };
+        add("site.stream.triad", {}, 777);
+        add("wool.rate", {.port = "rail1"}, 55);
+        if (report.node.name != "gpu01") return;
+        add("wool.speed", {.port = "rail0"}, 66);
+        add("site.hpl.rmax", {.members = "gpu[01-04]"}, 888);
+    });
+    const auto section = [&](const std::string& id) {
+        const std::size_t start = page.find("<section id=\"" + id);
+        return page.substr(start, page.find("</section>", start) - start);
+    };
+    using testing::AllOf;
+    for (const char* id : {"headlines", "charts"})
+        EXPECT_THAT(section(id), AllOf(HasSubstr(">777<"), HasSubstr(">888<"), HasSubstr(">55.0<"),
+                                       HasSubstr("group of 4 nodes")));
+    EXPECT_EQ(occurrences(section("inventory"), "<td>port rail1</td>"), 4U);
+    EXPECT_EQ(occurrences(section("map"), "<a "), 4U + 5U);
+    EXPECT_EQ(occurrences(section("map"), "<i></i><a "), 3U);  // rail1 keeps its place
+}
+
 TEST(Page, ASheetSetsTheHottestBenchmarksReadingsAgainstTheModels) {
     support::FleetPlan plan = lean_plan(3, 1);
     plan.faults = {{FaultKind::xid}};

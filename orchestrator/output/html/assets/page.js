@@ -83,5 +83,5 @@ function download(title, extension, type, text) {
   link.click();
 }
 
-document.querySelector(".map.dense")?.addEventListener("mouseover", describeCell);
+for (const map of all(".map.dense")) map.addEventListener("mouseover", describeCell);
 all(".sortable").forEach(makeSortable);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <numeric>
 
@@ -48,11 +49,11 @@ private:
 };
 
 std::string how_to_read_charts(const PageData& page) {
-    if (page.fleet.devices.size() == 1) return "";
+    if (page.fleet.subject_count() == 1) return "";
     std::string lead =
-        "A line or bar is the median of a model's devices, and its band holds the middle 80% of "
-        "them. A red line is a single device with a fault, which strays far. Raw samples come "
-        "from each model's most typical device.";
+        "A line or bar is the median of like parts, and its band holds the middle 80% of them. A "
+        "red line is one faulty part that strays far.";
+    if (!page.kinds.empty()) lead += " Raw samples come from each model's most typical device.";
     if (std::ranges::any_of(page.charted, [&](std::size_t kind) {
             return page.kinds[kind].sampled.size() < page.kinds[kind].devices.size();
         }))
@@ -73,29 +74,38 @@ std::vector<QuantityId> in_reading_order(const PageData& page) {
     return ids;
 }
 
-Markup table_of_all_figures(const PageData& page) {
+std::vector<const Kind*> all_kinds(const PageData& page, const std::vector<PageData>& other_parts) {
+    std::vector<const Kind*> kinds;
+    kinds.reserve(page.kinds.size());
+    for (const Kind& kind : page.kinds) kinds.push_back(&kind);
+    for (const PageData& parts : other_parts)
+        for (const Kind& kind : parts.kinds) kinds.push_back(&kind);
+    return kinds;
+}
+
+Markup table_of_all_figures(const PageData& page, const std::vector<const Kind*>& kinds) {
     constexpr std::size_t most_rows = 3000;
     Table table({{"Model"},
                  {"Metric"},
                  {"Parameters"},
                  {"Back end"},
-                 {"Devices", Holds::figures},
+                 {"Count", Holds::figures},
                  {"Median", Holds::figures},
                  {"Least", Holds::figures},
                  {"Greatest", Holds::figures},
                  {"Unit"},
                  {"Method"},
                  {"Timer"}});
-    const bool several = page.fleet.devices.size() > 1;
+    const bool several = page.fleet.subject_count() > 1;
     const std::vector<QuantityId> ids = in_reading_order(page);
     std::size_t count = 0;
-    for (const Kind& kind : page.kinds) {
+    for (const Kind* kind : kinds) {
         for (const QuantityId id : ids) {
-            const auto found = kind.ranges.find(id);
-            if (found == kind.ranges.end() || ++count > most_rows) continue;
+            const auto found = kind->ranges.find(id);
+            if (found == kind->ranges.end() || ++count > most_rows) continue;
             const Range& range = found->second;
             const Key& key = page.fleet.quantities[id];
-            table.add_row({page.kinds.size() > 1 ? kind.label : "", key.metric,
+            table.add_row({kinds.size() > 1 ? kind->label : "", key.metric,
                            text::readable_params(key.params), backend_name(key.backend),
                            several ? whole(range.count) : "", text::figure(range.median),
                            several ? text::figure(range.min) : "",
@@ -117,8 +127,12 @@ Section charts_section(const PageData& page) {
     std::map<std::string_view, Gallery> others;
     std::size_t bytes = 0;
     std::size_t left_out = 0;
+    const std::vector<PageData> other_parts = page.other_parts();
     for (const Metric* metric : page.metrics) {
-        for (const MetricChart& chart : charts_of(page, *metric)) {
+        std::vector<MetricChart> charts = charts_of(page, *metric);
+        for (const PageData& parts : other_parts)
+            std::ranges::move(charts_of(parts, *metric), std::back_inserter(charts));
+        for (const MetricChart& chart : charts) {
             // The long tail gives way first.
             if (bytes > (chart.headline ? most_bytes : most_bytes * 3 / 4)) {
                 ++left_out;
@@ -136,7 +150,7 @@ Section charts_section(const PageData& page) {
         body += fold(tag("span", "More ", family, " figures",
                          tag("small", text::counted(gallery.count(), "chart"))),
                      gallery.draw());
-    body += table_of_all_figures(page);
+    body += table_of_all_figures(page, all_kinds(page, other_parts));
     if (left_out > 0)
         body += tag("p.lead", "To keep this file small, it leaves out ",
                     text::counted(left_out, "chart"), ".");

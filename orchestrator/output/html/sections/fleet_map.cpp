@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <map>
+#include <set>
 
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/output/html/sections/sections.hpp"
@@ -39,14 +41,14 @@ const char* shade_of(const PageData& page, const Deviation* worst) {
 }
 
 Markup map_cell(const PageData& page, std::size_t device, bool roomy) {
-    const Grade grade = page.verdict.devices[device].grade;
+    const Grade grade = page.verdict.of(device).grade;
     const Deviation* worst = page.worst_of(device);
     Element cell = link_to_device(device).add_class(shade_of(page, worst));
     if (grade != Grade::pass) cell.add_class(name_of(grade));
     // In a dense map, the script takes the tooltip from the inventory.
     if (!roomy) return cell;
     const std::string figure = worst ? label_of(page.fleet.quantities[worst->quantity]) : "";
-    cell.set("title", dotted({page.name_of_device(device), page.fleet.devices[device].model,
+    cell.set("title", dotted({page.name_of_device(device), page.fleet.subject(device).model,
                               name_of(grade), page.cause_of(device), figure}));
     // Beside the sign of a fault, a sound figure would be taken for its cause.
     const bool explains = worst != nullptr && (grade == Grade::pass || worst->grade != Grade::pass);
@@ -72,6 +74,26 @@ NodeCells cells_by_node(const PageData& page, bool roomy) {
     }
     for (const auto& [node, sentence] : why)
         nodes[node].push_back(tag("i.incomplete").set("title", dotted({node, sentence})));
+    return nodes;
+}
+
+/// A rail keeps its place in every node, unless the nodes name their ports in too many ways.
+NodeCells ports_by_node(const PageData& page, const std::vector<std::size_t>& ports, bool roomy) {
+    constexpr std::size_t most_rails = 24;
+    std::set<std::string, hostlist::NaturalOrder> rails;
+    for (const std::size_t port : ports) rails.insert(page.verdict.of(port).subject.port);
+    if (rails.size() > most_rails) rails.clear();
+    NodeCells nodes;
+    for (const std::size_t port : ports) {
+        const SubjectVerdict& own = page.verdict.of(port);
+        std::vector<Markup>& cells =
+            nodes.try_emplace(own.node, rails.size(), Markup(tag("i"))).first->second;
+        Markup& cell = rails.empty()
+                           ? cells.emplace_back()
+                           : *std::next(cells.begin(),
+                                        std::distance(rails.begin(), rails.find(own.subject.port)));
+        cell = map_cell(page, port, roomy);
+    }
     return nodes;
 }
 
@@ -122,17 +144,28 @@ Markup map_legend() {
 Section fleet_map_section(const PageData& page) {
     const std::size_t gpus = page.fleet.devices.size() + total_of(page.missing_gpus);
     const std::size_t cells = gpus + page.verdict.missing.size();
-    if (gpus == 0 || cells < 2) return {};
-    const bool roomy = cells <= most_roomy_cells;
-    const NodeCells nodes = cells_by_node(page, roomy);
+    std::vector<std::size_t> ports;
+    for (std::size_t i = page.fleet.devices.size(); i < page.fleet.subject_count(); ++i)
+        if (page.verdict.of(i).kind() == SubjectKind::port && page.verdict.of(i).is_listed())
+            ports.push_back(i);
+    const bool roomy = std::max(cells, ports.size()) <= most_roomy_cells;
+    const auto draw = roomy ? roomy_map : dense_map;
+    Markup maps;
+    if (gpus > 0 && cells > 1)
+        maps += tag("div", tag("h4", ports.empty() ? "" : capitalised(page.device_noun) + "s"),
+                    draw(cells_by_node(page, roomy)));
+    if (ports.size() > 1)
+        maps += tag("div", tag("h4", "Network ports"), draw(ports_by_node(page, ports, roomy)));
+    if (maps.empty()) return {};
     const std::string share = text::share_missing(page.missing_gpus, page.fleet.devices.size());
     const std::string lead =
         std::string(roomy ? "A row" : "A column") +
-        " is a node, with its devices in PCI order and anything missing last. Each device is "
+        " is a node: its GPUs in PCI order with anything missing last, or its ports by name. Each "
+        "is "
         "shaded by the figure that comes nearest to failing, against its peers or the baseline." +
-        (roomy ? " Minus is worse." : "") + (share.empty() ? "" : " " + share + ".");
-    return {"map", "Fleet map", lead,
-            tag("div.card", map_legend(), roomy ? roomy_map(nodes) : dense_map(nodes))};
+        (roomy ? " Minus is worse." : "") +
+        (share.empty() ? "" : " " + capitalised(page.device_noun) + "s: " + share + ".");
+    return {"map", "Fleet map", lead, tag("div.card.maps", map_legend(), maps)};
 }
 
 }  // namespace shakedown::html

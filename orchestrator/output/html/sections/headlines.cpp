@@ -18,8 +18,8 @@ using compare::Outcome;
 
 /// On the first back end that has headline figures of the metric, the best of those that are
 /// judged.
-std::optional<QuantityId> showpiece_of(const PageData& page, const Metric& metric) {
-    const Kind& kind = page.kinds.front();
+std::optional<QuantityId> showpiece_of(const PageData& page, const Kind& kind,
+                                       const Metric& metric) {
     std::vector<QuantityId> ids = page.quantities_of(metric.name);
     std::erase_if(ids, [&](auto id) { return !kind.ranges.contains(id) || !page.is_headline(id); });
     if (ids.empty()) return std::nullopt;
@@ -32,9 +32,9 @@ std::optional<QuantityId> showpiece_of(const PageData& page, const Metric& metri
 }
 
 /// The same figure in its twins' units: `32.0 cycles`.
-std::string in_other_units(const PageData& page, const Key& key) {
+std::string in_other_units(const PageData& page, const Kind& kind, const Key& key) {
     std::string figures;
-    for (const auto& [id, range] : page.kinds.front().ranges) {
+    for (const auto& [id, range] : kind.ranges) {
         const Quantity& other = page.fleet.quantities[id];
         if (other.headline && other.metric.starts_with(key.metric + ".") &&
             other.params == key.params && other.backend == key.backend)
@@ -43,29 +43,32 @@ std::string in_other_units(const PageData& page, const Key& key) {
     return figures;
 }
 
-Markup headline_tile(const PageData& page, QuantityId id) {
+Markup headline_tile(const PageData& page, const Kind& kind, QuantityId id) {
     const Key& key = page.fleet.quantities[id];
-    const std::string figure = amount(page.kinds.front().ranges.at(id).median, key.unit);
+    const std::string figure = amount(kind.ranges.at(id).median, key.unit);
     const std::size_t space = std::min(figure.find(' '), figure.size());
-    const std::string unit = dotted({trim(figure.substr(space)), in_other_units(page, key)});
+    const std::string unit = dotted({trim(figure.substr(space)), in_other_units(page, kind, key)});
+    const std::string whose = page.about == SubjectKind::device ? "" : kind.name;
     return tag("div.card.tile", tag("p.value", figure.substr(0, space), tag("small", unit)),
-               tag("h4", title_of(page.fleet.metric_of(id))), tag("p", variant_of(key)));
+               tag("h4", title_of(page.fleet.metric_of(id))),
+               tag("p", dotted({variant_of(key), whose})));
 }
 
-Section tiles_of_one_model(const PageData& page) {
+/// Where several kinds have a figure, its chart sets them side by side. Of groups, the largest
+/// speaks for the cluster.
+Markup tiles_of(const PageData& page) {
     constexpr std::size_t most_tiles = 24;
     Markup tiles;
     std::size_t count = 0;
     for (const Metric* metric : page.metrics) {
-        const auto id = showpiece_of(page, *metric);
-        if (id && !is_twin(page, *metric) && ++count <= most_tiles)
-            tiles += headline_tile(page, *id);
+        std::vector<Markup> each;
+        for (const Kind& kind : page.kinds)
+            if (const auto id = showpiece_of(page, kind, *metric))
+                each.push_back(headline_tile(page, kind, *id));
+        const bool has_one = page.about == SubjectKind::group ? !each.empty() : each.size() == 1;
+        if (has_one && !is_twin(page, *metric) && ++count <= most_tiles) tiles += each.back();
     }
-    if (tiles.empty()) return {};
-    const std::size_t devices = page.fleet.devices.size();
-    return {"headlines", "Headline figures",
-            devices > 1 ? "The median of " + text::counted(devices, "device") + "." : "",
-            tag("div.tiles", tiles)};
+    return tiles;
 }
 
 std::string outcome_in_words(const compare::Cell& cell) {
@@ -143,8 +146,16 @@ Section models_side_by_side(const PageData& page) {
 }  // namespace
 
 Section headlines_section(const PageData& page) {
-    if (page.kinds.empty()) return {};
-    return page.kinds.size() == 1 ? tiles_of_one_model(page) : models_side_by_side(page);
+    Markup tiles = page.kinds.size() == 1 ? tiles_of(page) : Markup();
+    for (const PageData& parts : page.other_parts()) tiles += tiles_of(parts);
+    const std::size_t devices = page.fleet.devices.size();
+    std::string lead =
+        devices > 1 ? "The median of " + text::counted(devices, page.device_noun) + "." : "";
+    if (!page.fleet.others.empty()) lead = "Each is the median of like parts.";
+    Section section = page.kinds.size() > 1 ? models_side_by_side(page)
+                                            : Section{"headlines", "Headline figures", lead};
+    if (!tiles.empty()) section.body += tag("div.tiles", tiles);
+    return section;
 }
 
 }  // namespace shakedown::html

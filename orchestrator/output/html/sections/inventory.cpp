@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "model/fabric_round.hpp"
+#include "model/port.hpp"
 #include "orchestrator/output/html/sections/sections.hpp"
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/text/findings.hpp"
@@ -39,6 +41,7 @@ Markup facts_card(std::string_view title, const std::vector<const Facts*>& owner
         for (const char* own : {device_fact::serial, device_fact::pci_address,
                                 device_fact::cpu_binding, host_fact::hostname})
             names.erase(own);
+    names.erase(host_fact::holds_leaf);  // of the job, and not of the host
     if (names.empty()) return {};
     Element list("dl.facts");
     for (const std::string& name : names) list.add(entry(fact_title(name), tally_of(owners, name)));
@@ -65,26 +68,44 @@ void add_missing_rows(Table& table, const PageData& page) {
     }
 }
 
-Markup device_table(const PageData& page) {
+/// Its name within its node, its model, its serial number and its PCI address.
+std::vector<Markup> identity_cells(const PageData& page, std::size_t subject) {
+    const SubjectVerdict& own = page.verdict.of(subject);
+    if (subject >= page.fleet.subject_count()) return {page.name_of_part(subject), {}, {}, {}};
+    const Device& part = page.fleet.subject(subject);
+    if (own.is_device())
+        return {part.id, fleet::kind_of(part), fact(part.facts, device_fact::serial),
+                fact(part.facts, device_fact::pci_address)};
+    const auto known = [](const Facts& facts, const char* name) {
+        return facts.contains(name) ? fact(facts, name) : "";
+    };
+    return {page.name_of_part(subject),
+            own.kind() == SubjectKind::node ? known(page.fleet.node_of(part).host, host_fact::cpu)
+                                            : known(part.facts, port_fact::adapter),
+            {},
+            known(part.facts, device_fact::pci_address)};
+}
+
+Markup table_of_parts(const PageData& page) {
     Table table({{"Node"},
-                 {"Device", Holds::codes},
+                 {"Part", Holds::codes},
                  {"Model"},
                  {"Serial", Holds::codes},
                  {"PCI address", Holds::codes},
                  {"Verdict"},
                  {"Worst figure", Holds::figures},
                  {"Cause"}});
-    for (std::size_t i = 0; i < page.fleet.devices.size(); ++i) {
-        const Device& device = page.fleet.devices[i];
-        const SubjectVerdict& verdict = page.verdict.devices[i];
+    for (std::size_t i = 0; i < page.verdict.size(); ++i) {
+        const SubjectVerdict& own = page.verdict.of(i);
+        if (!own.is_listed()) continue;
         const Deviation* worst = page.worst_of(i);
-        table.add_row(
-            {verdict.node, device.id, fleet::kind_of(device),
-             fact(device.facts, device_fact::serial), fact(device.facts, device_fact::pci_address),
-             verdict.left_alone && verdict.grade == Grade::pass ? "left alone"
-                                                                : badge(verdict.grade),
-             worst ? against_reference(worst->worse_by) : "", shortened(page.cause_of(i), 64)},
-            fmt::format("d{}", i));
+        std::vector<Markup> cells = identity_cells(page, i);
+        cells.insert(cells.begin(), own.node);
+        cells.insert(
+            cells.end(),
+            {own.left_alone && own.grade == Grade::pass ? "left alone" : badge(own.grade),
+             worst ? against_reference(worst->worse_by) : "", shortened(page.cause_of(i), 64)});
+        table.add_row(std::move(cells), fmt::format("d{}", i));
     }
     add_missing_rows(table, page);
     if (table.size() == 0) return {};
@@ -101,7 +122,7 @@ Section inventory_section(const PageData& page) {
         std::vector<const Facts*> owners;
         for (const std::size_t device : page.kinds[i].devices)
             owners.push_back(&page.fleet.devices[device].facts);
-        cards.add(facts_card(page.kinds[i].name, owners, "device"));
+        cards.add(facts_card(page.kinds[i].name, owners, page.device_noun));
     }
     std::vector<const Facts*> ports;
     for (const Device& other : page.fleet.others)
@@ -111,7 +132,7 @@ Section inventory_section(const PageData& page) {
     hosts.reserve(page.fleet.nodes.size());
     for (const fleet::Node& node : page.fleet.nodes) hosts.push_back(&node.host);
     cards.add(facts_card("Hosts", hosts, "node"));
-    return {"inventory", "Inventory", "", device_table(page) += cards};
+    return {"inventory", "Inventory", "", table_of_parts(page) += cards};
 }
 
 }  // namespace shakedown::html

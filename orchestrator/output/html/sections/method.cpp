@@ -51,7 +51,8 @@ Markup how_judged(const PageData& page) {
         ("Its peers are the devices of the same model that were measured in the same way. For a "
          "figure that follows the host, such as launch cost, they also share a CPU model."),
         ("To fail against peers, a figure must miss their median by more than the tolerance, and "
-         "lie clearly outside their own spread. A near miss is a warning."),
+         "lie clearly outside their own spread. With only one of the two, it has a warning at "
+         "most."),
         tolerances_of(page),
         ("Unless the rules set its tolerance, a figure that follows the host fails only for a "
          "gross loss, or with a cause or a retest to support it."),
@@ -70,9 +71,9 @@ Markup card_of_sentences(std::string_view title, const std::vector<std::string>&
 
 std::vector<std::string> cleared_by_retests(const PageData& page) {
     std::vector<std::string> sentences;
-    for (std::size_t device = 0; device < page.fleet.devices.size(); ++device)
-        for (const Finding& cleared : page.verdict.devices[device].cleared)
-            sentences.push_back(page.name_of_device(device) + ": " +
+    for (std::size_t subject = 0; subject < page.verdict.size(); ++subject)
+        for (const Finding& cleared : page.verdict.of(subject).cleared)
+            sentences.push_back(page.name_of_device(subject) + ": " +
                                 sentence_of(cleared, page.fleet));
     return sentences;
 }

@@ -85,7 +85,7 @@ Strip strip_of(const PageData& page, const Peers& peers) {
     return strip;
 }
 
-Element spread_table(const PageData& page, const std::vector<Peers>& rows) {
+Element spread_table(const PageData& page, const std::vector<Peers>& rows, bool names_kinds) {
     std::vector<Strip> strips;
     strips.reserve(rows.size());
     for (const Peers& peers : rows) strips.push_back(strip_of(page, peers));
@@ -102,13 +102,14 @@ Element spread_table(const PageData& page, const std::vector<Peers>& rows) {
         const Member& worst = rows[i].members.front();
         const std::size_t failures = rows[i].failures();
         const bool one_of_several = std::ranges::any_of(rows, [&](const Peers& other) {
-            return other.group != &group && other.group->quantity == group.quantity;
+            return other.group->quantity == group.quantity && other.group->kind == group.kind &&
+                   other.group != &group;
         });
         const std::string detail =
-            dotted({variant_name(key.params, key.backend), one_of_several ? group.cpu : ""});
-        Element worst_figure = worst.device < page.fleet.devices.size()
-                                   ? link_to_device(worst.device)
-                                   : tag("span").set("title", page.name_of_device(worst.device));
+            dotted({variant_name(key.params, key.backend), names_kinds ? group.kind : "",
+                    one_of_several ? group.cpu : ""});
+        Element worst_figure =
+            link_to_device(worst.device).set("title", page.name_of_device(worst.device));
         table.add_row(
             {tag("span", title_of(page.fleet.metric_of(group.quantity)), tag("small", detail)),
              amount(group.centre, key.unit), strips[i].draw(axis),
@@ -119,19 +120,29 @@ Element spread_table(const PageData& page, const std::vector<Peers>& rows) {
     return tag("div.card.spread", table.plain());
 }
 
+/// A model's devices, or all the nodes, ports or groups.
 struct ShownKind {
-    std::string name;
-    std::size_t count = 0;
-    SubjectKind noun = SubjectKind::device;
+    std::string title;
+    std::string count;
+    std::set<std::string> names;  // see PeerGroup::kind
 };
 
 /// The devices' kinds keep their places, and so their colours.
 std::vector<ShownKind> kinds_to_show(const PageData& page) {
     std::vector<ShownKind> kinds;
     kinds.reserve(page.kinds.size());
-    for (const Kind& kind : page.kinds) kinds.push_back({kind.name, kind.devices.size()});
-    for (const fleet::DeviceKind& kind : fleet::kinds_among(page.fleet.others))
-        kinds.push_back({kind.name, kind.devices.size(), kind.devices.front()->subject_kind()});
+    for (const Kind& kind : page.kinds)
+        kinds.push_back(
+            {kind.name, text::counted(kind.devices.size(), page.device_noun), {kind.name}});
+    for (const PageData& parts : page.other_parts()) {
+        ShownKind& shown = kinds.emplace_back(ShownKind{heading_from(name_of(parts.about)) + "s"});
+        std::size_t count = 0;
+        for (const Kind& kind : parts.kinds) {
+            shown.names.insert(kind.name);
+            count += kind.devices.size();
+        }
+        shown.count = text::counted(count, name_of(parts.about));
+    }
     return kinds;
 }
 
@@ -159,26 +170,26 @@ Section spread_section(const PageData& page) {
         const ShownKind& kind = kinds[i];
         std::map<std::string, std::vector<Peers>> by_backend;
         for (const Peers& peers : all)
-            if (peers.group->kind == kind.name)
+            if (kind.names.contains(peers.group->kind))
                 by_backend[page.fleet.quantities[peers.group->quantity].backend].push_back(peers);
         for (const auto& [backend, rows] : by_backend)
-            body += fold(tag("span", dotted({kind.name, backend_name(backend)}),
-                             tag("small", text::counted(kind.count, name_of(kind.noun))),
-                             failures_among(rows)),
-                         spread_table(page, rows).add_class(Pen{.colour = i}.classes()),
+            body += fold(tag("span", dotted({kind.title, backend_name(backend)}),
+                             tag("small", kind.count), failures_among(rows)),
+                         spread_table(page, rows, kind.names.size() > 1)
+                             .add_class(Pen{.colour = i}.classes()),
                          backend == by_backend.begin()->first);
     }
     if (left_out > 0)
         body += tag("p.lead", "To keep this file small, it leaves out ",
                     text::counted(left_out, "row"), ".");
     const bool has_baseline = !page.assessment.inputs.baseline.empty();
-    return {"spread", "Spread and limits",
-            std::string(
-                "Where each model's devices lie around their median. The tinted side fails: ✕ is "
-                "a failure, △ a warning, and what lies off the scale is drawn at its end. The "
-                "peers set a limit unless it names another source.") +
-                (has_baseline ? " A dashed line is the baseline." : ""),
-            body};
+    return {
+        "spread", "Spread and limits",
+        std::string("Where like parts lie around their median. The tinted side fails: ✕ is "
+                    "a failure, △ a warning, and what lies off the scale is drawn at its end. The "
+                    "peers set a limit unless it names another source.") +
+            (has_baseline ? " A dashed line is the baseline." : ""),
+        body};
 }
 
 }  // namespace shakedown::html

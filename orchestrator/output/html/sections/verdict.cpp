@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "orchestrator/output/html/limits.hpp"
@@ -58,9 +59,7 @@ std::vector<Markup> cells_of_trouble(const PageData& page, const Trouble& troubl
     const auto title = own.findings.empty() ? "" : title_of(own.findings.front(), page.fleet);
     const std::string detail = text::chief_fault(own, title);
     if (!own.is_device()) {
-        const std::string name = text::name_in_node(own);
-        const Markup part =
-            own.grade == Grade::fail ? Markup(link_to_device(subject).add(name)) : name;
+        const Markup part = link_to_device(subject).add(page.name_of_part(subject));
         return {badge(trouble.grade), trouble.node, part, {}, {}, cause(detail)};
     }
 
@@ -68,12 +67,13 @@ std::vector<Markup> cells_of_trouble(const PageData& page, const Trouble& troubl
     const std::string id = text::short_id(own.device);
     if (trouble.fault.is_of_node()) {
         const std::string sharers = text::sharers_of(trouble.fault, page.device_noun);
-        return {badge(trouble.grade),
-                trouble.node,
-                link_to_device(subject).add(sharers),
-                {},
-                model,
-                cause(own.grade == Grade::incomplete ? detail : id + ", for one: " + detail)};
+        return {
+            badge(trouble.grade),
+            trouble.node,
+            link_to_device(subject).add(sharers),
+            {},
+            model,
+            cause(own.grade == Grade::incomplete ? detail : "the worst is " + id + ": " + detail)};
     }
     const std::string_view address =
         fact(page.fleet.devices[subject].facts, device_fact::pci_address);
@@ -100,7 +100,7 @@ Markup trouble_table(const PageData& page, const std::vector<Trouble>& troubles)
                           table.sortable(all_fit ? troubles.size() : troubles_at_first));
     if (troubles.size() > most_rows)
         listing.add(tag("p.footnote", "These are the first ", whole(most_rows), " of ",
-                        whole(troubles.size()), ". The inventory has every device and its cause."));
+                        whole(troubles.size()), ". The inventory has every part and its cause."));
     return listing;
 }
 
@@ -120,30 +120,40 @@ bool is_near_miss(const PageData& page, const Trouble& trouble) {
            findings.front().against != verdict::Against::health;
 }
 
+std::string noun_of(const PageData& page, const Trouble& trouble) {
+    if (trouble.gap != nullptr) return {};
+    const SubjectVerdict& own = page.verdict.of(trouble.fault.worst());
+    return own.is_device() ? page.device_noun : text::noun_of(own.kind());
+}
+
 /// Where there are too many to list at once, the first screen still names every kind of fault.
 Markup cause_table(const PageData& page, const std::vector<Trouble>& troubles) {
     constexpr std::size_t most_rows = 100;
-    std::map<std::pair<Grade, std::string>, std::vector<std::string>> by_cause;
+    using Heading = std::tuple<Grade, std::string, std::string>;  // with the cause and the noun
+    std::map<Heading, std::vector<std::string>> by_cause;
     for (const Trouble& trouble : troubles) {
         const std::string cause =
-            is_near_miss(page, trouble) ? "A near miss in some figure" : trouble.cause;
-        std::vector<std::string>& nodes = by_cause[{trouble.grade, cause}];
+            is_near_miss(page, trouble) ? "Close to a failure threshold" : trouble.cause;
+        std::vector<std::string>& nodes = by_cause[{trouble.grade, cause, noun_of(page, trouble)}];
         nodes.insert(nodes.end(), trouble.count(), trouble.node);
     }
-    std::vector<std::pair<std::pair<Grade, std::string>, std::vector<std::string>>> rows(
-        by_cause.begin(), by_cause.end());
+    std::vector<std::pair<Heading, std::vector<std::string>>> rows(by_cause.begin(),
+                                                                   by_cause.end());
     std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) {
-        return std::pair(row.first.first, row.second.size());
+        return std::pair(std::get<Grade>(row.first), row.second.size());
     });
     rows.resize(std::min(rows.size(), most_rows));
-    Table table({{"Verdict"}, {"Count", Holds::figures}, {"Cause"}, {"Nodes"}});
-    for (const auto& [what, nodes] : rows)
-        table.add_row({badge(what.first), whole(nodes.size()), tag("b", what.second),
-                       start_of_host_list(nodes, page.fleet)});
+    Table table({{"Verdict"}, {"Parts", Holds::figures}, {"Cause"}, {"Nodes"}});
+    for (const auto& [heading, nodes] : rows) {
+        const auto& [grade, cause, noun] = heading;
+        table.add_row({badge(grade), noun.empty() ? "" : text::counted(nodes.size(), noun),
+                       tag("b", cause), start_of_host_list(nodes, page.fleet)});
+    }
     return tag("div.causes", tag("h4", "By cause"), table.sortable(troubles_on_a_screen));
 }
 
-/// Of the devices, or in a run without any of the ports, or of the nodes. They add up to the total.
+/// Of the devices, or in a run without any of the ports, or of the nodes. They add up as the
+/// first line does, in which a warning passes.
 Markup grade_counts(const PageData& page) {
     const verdict::Verdict& verdict = page.verdict;
     const std::size_t missing = total_of(page.missing_gpus);
@@ -158,8 +168,9 @@ Markup grade_counts(const PageData& page) {
         });
     };
     Element tiles("dl");
-    for (const Grade grade : {Grade::pass, Grade::warn, Grade::fail, Grade::incomplete}) {
-        const std::size_t count = count_of(grade);
+    const std::size_t warned = count_of(Grade::warn);
+    for (const Grade grade : {Grade::pass, Grade::fail, Grade::incomplete}) {
+        const std::size_t count = count_of(grade) + (grade == Grade::pass ? warned : 0);
         tiles.add(tag("div", tag("dt", name_of(grade)), tag("dd", whole(count)))
                       .add_class(count > 0 ? name_of(grade) : "none"));
     }
@@ -168,7 +179,8 @@ Markup grade_counts(const PageData& page) {
     const std::string noun = of_devices ? page.device_noun : text::noun_of(kind);
     const std::string share = text::share_missing(page.missing_gpus, verdict.devices.size());
     return tag("div.counts", tiles,
-               tag("p", capitalised(noun), "s", share.empty() ? "" : ": " + share));
+               tag("p", capitalised(noun), "s", share.empty() ? "" : ": " + share,
+                   tag("span", warned > 0 ? whole(warned) + " passed with a warning" : "")));
 }
 
 Markup what_was_run(const PageData& page) {

@@ -78,7 +78,7 @@ void identify_port(IdentityList& list, const SubjectVerdict& own, const Facts& f
     list.add_fact("PCI address", facts, device_fact::pci_address);
     list.add_fact("Link layer", facts, port_fact::link_layer);
     list.add_fact("State", facts, port_fact::state);
-    list.add_fact("Rate, Gbit/s", facts, port_fact::rate_gbit_s);
+    list.add_fact("Rate", facts, port_fact::rate_gbit_s);
     list.add_pcie_link(facts);
     list.add_fact("Switches", host, host_fact::switches);
     list.add_fact("Kernel", host, host_fact::kernel);

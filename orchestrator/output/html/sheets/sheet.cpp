@@ -84,15 +84,14 @@ Markup sheet_footer(const PageData& page, std::size_t subject) {
     const RunInfo& run = failed != nullptr ? *failed : fleet.runs.back();
     const std::size_t runs =
         subject < fleet.subject_count() ? fleet.subject(subject).visits.size() : 1;
+    const std::string version(fact(run.software, "shakedown"));
     const std::string words = dotted({"Run " + run.id, text::date_and_time(run.started),
                                       runs > 1 ? "one of its " + text::counted(runs, "run") : "",
-                                      "Shakedown " + std::string(fact(run.software, "shakedown"))});
-    Element actions("p.actions");
-    if (subject < fleet.devices.size())
-        actions.add(tag("a", "In the inventory").set("href", fmt::format("#row-d{}", subject)));
-    return tag("footer", tag("span", shortened(words, 160)),
-               actions.add(tag("button.print", "Print this sheet"))
-                   .add(tag("button.download", "Save this sheet")));
+                                      version == unavailable ? "" : "Shakedown " + version});
+    return tag(
+        "footer", tag("span", shortened(words, 160)),
+        tag("p.actions", tag("a", "In the inventory").set("href", fmt::format("#row-d{}", subject)),
+            tag("button.print", "Print this sheet"), tag("button.download", "Save this sheet")));
 }
 
 }  // namespace
