@@ -7,6 +7,7 @@
 #include "orchestrator/output/html/sections/sections.hpp"
 #include "orchestrator/store/run_folder.hpp"
 #include "orchestrator/text/format.hpp"
+#include "tests/support/generated_fabric.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/write_fleet.hpp"
 
@@ -224,6 +225,24 @@ TEST(Page, EachKindOfPartHasASheetThatTellsOfNoOther) {
     EXPECT_THAT(sheet("gpu03 rail1"), AllOf(HasSubstr("<dd>rail1</dd>"), Not(HasSubstr("gpu01"))));
     EXPECT_THROW(sheet("gpu04"), InputError);
     EXPECT_EQ(occurrences(evidence_section(page, 100'000).body.source(), "<article"), 3U);
+}
+
+TEST(Page, ACableAndAnUplinkHaveSheetsThatSayWhereTheyAre) {
+    using enum support::FabricFault::Kind;
+    const support::GeneratedFabric fabric = support::generate_fabric(
+        {.nodes = 16,
+         .faults = {{slow_cable, "n3", "rail1"}, {slow_uplink, "leaf2", "rail0", 0.5}}});
+    const support::TempFolder folder;
+    const auto run = store::RunFolder::create(folder / "run", fabric.manifest);
+    for (const NodeReport& report : fabric.reports) run.write_report(report);
+    const auto sheet = [&](const char* name) {
+        return sheets_page({.runs = {run.path()}}, {name});
+    };
+    using testing::AllOf;
+    EXPECT_THAT(sheet("n3"), AllOf(HasSubstr("cable on rail1"), HasSubstr("<dd>400 Gbit/s</dd>"),
+                                   HasSubstr("<dd>spine.leaf1</dd>"), HasSubstr("Symbol error")));
+    EXPECT_THAT(sheet("leaf2 rail0"),
+                AllOf(HasSubstr("uplink on rail0"), HasSubstr("<dd>n[5-8]</dd>")));
 }
 
 TEST(Page, NodesPortsAndGroupsHaveTilesChartsAndRows) {

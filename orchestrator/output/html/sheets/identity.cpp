@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "model/port.hpp"
+#include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/output/html/sheets/parts.hpp"
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/text/wording.hpp"
@@ -91,7 +92,24 @@ void identify_node(IdentityList& list, const SubjectVerdict& own, const Facts& h
     list.add_fact("CPU count", host, host_fact::cpu_count);
     list.add_fact("OS", host, host_fact::os);
     list.add_fact("CPU governor", host, host_fact::governor);
+    list.add_fact("Switches", host, host_fact::switches);
     list.add_fact("Kernel", host, host_fact::kernel);
+}
+
+void identify_uplink(IdentityList& list, const SubjectVerdict& own, const Fleet& fleet) {
+    std::vector<std::string> nodes;
+    std::string_view path = unavailable;
+    for (const fleet::Node& node : fleet.nodes) {
+        const std::string_view switches = fact(node.host, host_fact::switches);
+        if (switches != own.network_switch && !switches.ends_with("." + own.network_switch))
+            continue;
+        nodes.push_back(node.name);
+        path = switches;
+    }
+    list.add("Switch", own.network_switch);
+    list.add("Rail", own.subject.port);
+    list.add("Nodes under it", hostlist::compress(nodes));
+    list.add("Switches", path);
 }
 
 /// Its two ends stand side by side.
@@ -101,7 +119,10 @@ void identify_link(IdentityList& list, const SubjectVerdict& own, const Fleet& f
     list.add("To node", to.peer_node.empty() ? own.node : to.peer_node);
     if (own.device.empty()) {
         list.add("From port", to.port);
-        return list.add("To port", to.peer);
+        list.add("To port", to.peer);
+        for (const std::string& node : {own.node, to.peer_node})
+            list.add_fact("Switches", host_facts_of(node, fleet), host_fact::switches);
+        return;
     }
     list.add("From UUID", own.device);
     list.add("To UUID", to.peer);
@@ -133,10 +154,7 @@ Markup sheet_identity(const PageData& page, std::size_t subject) {
             break;
         case SubjectKind::pair: identify_link(list, own, fleet); break;
         case SubjectKind::group: list.add("Nodes", own.subject.members); break;
-        case SubjectKind::network_switch:
-            list.add("Uplink", own.label());
-            list.add("Rail", own.subject.port);
-            break;
+        case SubjectKind::network_switch: identify_uplink(list, own, fleet); break;
     }
     return sheet_part(capitalised(text::noun_of(own.kind())), list.markup());
 }

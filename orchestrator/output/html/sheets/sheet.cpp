@@ -68,7 +68,7 @@ Markup sheet_findings(const Fleet& fleet, const SubjectVerdict& verdict) {
             dotted({shortened(cause_and_evidence(*finding, said), 160),
                     spoilt > 0 ? "also affects " + text::counted(spoilt, "other figure") : "",
                     run != nullptr ? "in " + run_and_date(*run) : ""});
-        const std::size_t room = locates(finding) ? 700 : 260;
+        const std::size_t room = locates(finding) || !verdict.is_device() ? 700 : 260;
         list.add(
             tag("li", badge(finding->level),
                 tag("p", shortened(sentence_of(*finding, fleet), room), tag("small", remarks))));
