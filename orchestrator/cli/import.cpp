@@ -40,17 +40,23 @@ std::string contents_of(const exchange::ImportedTable& table) {
 class ImportCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
-        arguments.add("FILE", file_, "A CSV table of results", Need::required);
+        arguments.add("FILE", file_, "A CSV table of results, or another tool's output",
+                      Need::required);
         arguments.add("-o,--output", folder_, "The run folder to make", Need::required);
+        constexpr auto formats = names_of(ImportFormat{});
+        arguments.add_choice("--format", format_, {formats.begin(), formats.end()},
+                             "What the file holds");
         arguments.add("--map", options_.maps,
                       "COLUMN=NAME: the table's name for one of our columns; A+B joins two");
-        arguments.add("--set", options_.constants, "COLUMN=TEXT: the same text for every row");
+        arguments.add("--set", options_.constants,
+                      "COLUMN=TEXT: the same text for every row; for a log, node, model or name");
         arguments.add_choice("--decimal", decimal_, {"auto", "point", "comma"},
                              "The decimal mark, where the table's numbers do not show it");
         arguments.add("--encoding", options_.encoding,
                       "The encoding of a file without a byte order mark, such as windows-1252");
         arguments.add_examples(
             "  shakedown import results.csv -o results/imported\n"
+            "  shakedown import burn.log --format gpu-burn --set node=gpu01 -o results/burn\n"
             "  shakedown import sgemm.csv -o results/sgemm --map device=uuid --map value=perf \\\n"
             "      --set model=V100 --set metric=sgemm.time --set unit=ms --set better=lower\n");
     }
@@ -67,9 +73,13 @@ public:
 
 private:
     exchange::ImportedTable read_table() const {
-        std::string bytes = store::read_file(file_, exchange::most_table_bytes);
+        const ImportFormat format = from_name<ImportFormat>(format_).value();
+        const bool is_table = format == ImportFormat::csv;
+        std::string bytes = store::read_file(
+            file_, is_table ? exchange::most_table_bytes : exchange::most_log_bytes);
         try {
-            return exchange::import_table(std::move(bytes), options_);
+            return is_table ? exchange::import_table(std::move(bytes), options_)
+                            : exchange::import_log(format, bytes, options_);
         } catch (const InputError& error) {
             throw store::BadFile(file_, error.what());
         }
@@ -77,6 +87,7 @@ private:
 
     std::string file_;
     std::string folder_;
+    std::string format_ = "csv";
     std::string decimal_ = "auto";
     exchange::ImportOptions options_;
 };

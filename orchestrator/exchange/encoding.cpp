@@ -10,7 +10,6 @@
 #include "orchestrator/unicode/unicode.hpp"
 
 namespace shakedown::exchange {
-namespace {
 
 using namespace std::string_view_literals;
 
@@ -21,8 +20,6 @@ void refuse_containers(std::string_view bytes) {
     if (bytes.starts_with("\x89HDF"))
         throw InputError("an HDF5 file, not a table; commands take a report as it is");
 }
-
-}  // namespace
 
 std::string decode_table(std::string_view bytes, const std::string& encoding) {
     refuse_containers(bytes);

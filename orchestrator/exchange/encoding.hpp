@@ -5,6 +5,9 @@
 
 namespace shakedown::exchange {
 
+/// Throws InputError for a workbook, an archive or a report.
+void refuse_containers(std::string_view bytes);
+
 /// A table's bytes as UTF-8. Throws InputError for what is not text in that encoding.
 std::string decode_table(std::string_view bytes, const std::string& encoding);
 

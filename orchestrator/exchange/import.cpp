@@ -12,6 +12,7 @@
 #include "orchestrator/exchange/encoding.hpp"
 #include "orchestrator/exchange/import_row.hpp"
 #include "orchestrator/exchange/placeholders.hpp"
+#include "orchestrator/exchange/tool_log.hpp"
 
 namespace shakedown::exchange {
 namespace {
@@ -24,16 +25,9 @@ bool has_own_statistics(const Summary& summary) {
     return summary.n > 0 || std::ranges::any_of(figures, has_value);
 }
 
-/// Which of one result's rows speaks for it: a wrong answer outweighs all, and any failure the
-/// figures.
-int weight_of(const Result& row) {
-    switch (row.status) {
-        case Status::unsupported: return 0;
-        case Status::ok: return row.samples.empty() ? 1 : 2;
-        case Status::failed: return 4;
-        case Status::wrong_answer: return 5;
-        default: return 3;
-    }
+/// Of rows that are `ok`, one with a figure speaks for the result.
+std::pair<int, bool> weight_of(const Result& row) {
+    return {gravity_of(row.status), !row.samples.empty()};
 }
 
 /// Two rows that must agree, since they are of the same device, result or metric.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/report.hpp"
@@ -12,6 +13,7 @@
 namespace shakedown::exchange {
 
 inline constexpr std::size_t most_table_bytes = std::size_t{4} << 30;
+inline constexpr std::size_t most_log_bytes = std::size_t{256} << 20;
 
 struct ImportOptions {
     std::vector<std::string> maps;       // `value=perf`: our column, and the table's name for it
@@ -28,6 +30,9 @@ struct ImportedTable {
 
 /// Reads the bytes of a CSV file, and touches no file. Throws InputError, with the line.
 ImportedTable import_table(std::string bytes, const ImportOptions& options);
+
+/// The same for another tool's output. Its own failures are results, as is an end that is missing.
+ImportedTable import_log(ImportFormat format, std::string_view bytes, const ImportOptions& options);
 
 /// Makes a sealed run folder, or leaves no run there. Throws InputError, before any write, if the
 /// folder cannot take one.

@@ -1,4 +1,7 @@
-find_package(ICU REQUIRED COMPONENTS uc)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
 
-shakedown_module(unicode SOURCES unicode.cpp PUBLIC shakedown::model PRIVATE ICU::uc)
+shakedown_module(unicode
+    SOURCES pattern.cpp unicode.cpp
+    PUBLIC shakedown::model
+    PRIVATE ICU::i18n ICU::uc)
 target_compile_definitions(shakedown_unicode PRIVATE U_SHOW_CPLUSPLUS_API=0)
