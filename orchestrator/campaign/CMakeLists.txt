@@ -1,5 +1,6 @@
 shakedown_module(campaign
-    SOURCES archive.cpp collect.cpp console.cpp device_assignment.cpp device_list.cpp
+    SOURCES archive.cpp collect.cpp command_process.cpp command_records.cpp command_run.cpp
+            console.cpp device_assignment.cpp device_list.cpp
             device_log.cpp device_run.cpp discovery.cpp dry_run.cpp fabric_coordinator.cpp
             fabric_run.cpp gather.cpp heartbeat.cpp
             journal_salvage.cpp monitor_link.cpp node_run.cpp pair_order.cpp pair_run.cpp plan.cpp
@@ -10,4 +11,5 @@ shakedown_module(campaign
     PUBLIC shakedown::model shakedown::cluster shakedown::config shakedown::placement
            shakedown::fleet shakedown::store shakedown::supervisor
            shakedown::text
-    PRIVATE shakedown::fabric shakedown::hostlist shakedown::site Threads::Threads)
+    PRIVATE shakedown::exchange shakedown::fabric shakedown::hostlist shakedown::site
+            shakedown::unicode Threads::Threads)

@@ -23,6 +23,17 @@ constexpr double barrier_patience_s = 5;
 
 }  // namespace
 
+void record_host(const Orders& orders, Recorder& recorder) {
+    for (const Event& event : orders.resume.notes) recorder.add(event);
+    Facts host = site::read_facts();
+    host[host_fact::mpi] = cluster::mpi_version();
+    if (!orders.switches.empty()) {
+        host[host_fact::switches] = orders.switches;
+        host[host_fact::holds_leaf] = orders.holds_leaf ? "yes" : "no";
+    }
+    recorder.add(store::HostFacts{std::move(host)});
+}
+
 NodeRun::NodeRun(cluster::Cluster& cluster, const Orders& orders, const supervisor::Stop& stop)
     : cluster_(cluster),
       orders_(orders),
@@ -156,14 +167,7 @@ void NodeRun::with_teams(std::list<DeviceRun>& runs,
 
 void NodeRun::record_node(Recorder& recorder, config::Catalog catalog) const {
     for (const Event& event : assignment_.events) recorder.add(event);
-    for (const Event& event : orders_.resume.notes) recorder.add(event);
-    Facts host = site::read_facts();
-    host[host_fact::mpi] = cluster::mpi_version();
-    if (!orders_.switches.empty()) {
-        host[host_fact::switches] = orders_.switches;
-        host[host_fact::holds_leaf] = orders_.holds_leaf ? "yes" : "no";
-    }
-    recorder.add(store::HostFacts{std::move(host)});
+    record_host(orders_, recorder);
     for (const Task& task : orders_.run.suite.tasks) {
         const BenchmarkInfo& info = info_of(task, catalog);
         for (Metric metric : info.metrics) {

@@ -11,6 +11,9 @@
 
 namespace shakedown::campaign {
 
+/// For the node's leader: the facts of the host, and the faults that a resume found.
+void record_host(const Orders& orders, Recorder& recorder);
+
 /// One rank's part in measuring its node. Every rank of the node makes the same calls. Make it on
 /// a thread that lasts as long as the run: the children that it starts end with that thread.
 class NodeRun {

@@ -27,7 +27,19 @@ struct RunOptions {
     bool prepare = false;
     bool no_mpi = false;
     bool profile = false;
+    std::string commands;  // see CommandStep
 };
+
+/// A node's command needs a task with all the node's GPUs, and the cluster's needs the allocation
+/// to itself. So a job runs each kind in a step of its own.
+enum class CommandStep { all, later, nodes, cluster };
+constexpr auto names_of(CommandStep) {
+    return words("all", "later", "nodes", "cluster");
+}
+
+inline CommandStep command_step(const RunOptions& options) {
+    return from_name<CommandStep>(options.commands).value_or(CommandStep::all);
+}
 
 enum class DeviceChoice { automatic, gpu, cpu };
 constexpr auto names_of(DeviceChoice) {

@@ -9,13 +9,16 @@
 
 #include "model/clock.hpp"
 #include "model/fabric_run.hpp"
+#include "model/suite_commands.hpp"
 #include "model/units.hpp"
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/run_info.hpp"
 #include "orchestrator/campaign/task_queue.hpp"
+#include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/site/allocation.hpp"
 #include "orchestrator/site/job.hpp"
 #include "orchestrator/store/folder_layout.hpp"
+#include "orchestrator/text/words.hpp"
 
 namespace shakedown::campaign {
 namespace {
@@ -57,7 +60,9 @@ std::vector<ExpectedNode> expected_nodes(const RunInfo& run, std::vector<Expecte
 
     const double count = numeric_fact(run.options, option::expect_gpus);
     for (ExpectedNode& node : allocated) {
-        if (device_choice(run) == DeviceChoice::cpu || needs_no_device(run)) node.gpus.reset();
+        if (device_choice(run) == DeviceChoice::cpu || needs_no_device(run) ||
+            leaves_devices_out(run.suite))
+            node.gpus.reset();
         if (has_value(count)) node.gpus = static_cast<std::uint64_t>(count);
     }
     return allocated;
@@ -84,6 +89,31 @@ site::Topology topology_for(const Suite& suite, config::Catalog catalog) {
     if (!answer.problem.empty())
         say("no uplink is tested, since the topology is unknown: " + answer.problem);
     return std::move(answer.topology);
+}
+
+void plan_commands(Plan& plan, const RunOptions& options, std::size_t nodes_present) {
+    const CommandStep step = command_step(options);
+    const bool is_alone = step == CommandStep::nodes || step == CommandStep::cluster;
+    if (is_alone && !(options.resume && options.no_mpi && store::holds_run(plan.folder)))
+        throw InputError(fmt::format("--commands {} adds to a run, with --resume and --no-mpi",
+                                     options.commands));
+    const Suite& suite = plan.manifest.run.suite;
+    if (suite.commands.empty()) return;
+
+    // A stored run may be anybody's, so its commands are only a record.
+    const bool is_named = !options.suite.empty();
+    if (!is_named)
+        say("the run's commands are left out; they run only where the suite's file is named");
+    plan.runs_commands = is_named && (step == CommandStep::all || step == CommandStep::nodes);
+    if (!has_command(suite, CommandScope::cluster)) return;
+
+    plan.members = hostlist::compress(text::each_of(plan.manifest.nodes, &ExpectedNode::name));
+    if (!is_named || (step != CommandStep::all && step != CommandStep::cluster)) return;
+    // Without MPI, every node may have a process like this one.
+    const bool is_one_of_many = step == CommandStep::all && options.no_mpi && nodes_present > 1;
+    plan.runs_cluster_commands = nodes_present == plan.manifest.nodes.size() && !is_one_of_many;
+    if (!plan.runs_cluster_commands)
+        say("the cluster's commands are left out; they need one run on all of " + plan.members);
 }
 
 }  // namespace
@@ -116,7 +146,9 @@ Plan make_plan(const RunOptions& options, const std::vector<std::string>& nodes,
     if (!job.problem.empty() && device_choice(run) != DeviceChoice::cpu) say(job.problem);
     if (!run.job_id.empty() && job.job_id.empty()) refuse_strangers(plan, nodes);
     if (run.job_id.empty()) run.job_id = job.job_id;
-    add_lacking(plan.manifest.nodes, expected_nodes(run, job.nodes, nodes));
+    const std::vector<ExpectedNode> present = expected_nodes(run, job.nodes, nodes);
+    add_lacking(plan.manifest.nodes, present);
+    plan_commands(plan, options, present.size());
     if (job.end_time) plan.stop_time = stop_time_for(*job.end_time, nodes.size());
     if (nodes.size() > 1 && !job.job_id.empty()) plan.topology = topology_for(run.suite, catalog);
     if (plan.stop_time && run.suite.duration_s > std::max(*plan.stop_time - wall_time(), 0.0))
@@ -149,6 +181,8 @@ Orders orders_for(const Plan& plan, const std::string& node) {
     return {.run = plan.manifest.run,
             .node = expected_node(plan, node),
             .folder = plan.folder.string(),
+            .members = plan.members,
+            .runs_commands = plan.runs_commands,
             .stop_time = plan.stop_time,
             .switches = position.switches,
             .holds_leaf = position.holds_leaf,

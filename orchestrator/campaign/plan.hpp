@@ -17,6 +17,9 @@ namespace shakedown::campaign {
 struct Plan {
     Manifest manifest;
     std::filesystem::path folder;
+    std::string members;         // the run's nodes, if the suite has commands for the cluster
+    bool runs_commands = false;  // the user named the suite's file, and this step is for them
+    bool runs_cluster_commands = false;
     std::optional<double> stop_time;  // ahead of Slurm's time limit, in seconds since 1970
     site::Topology topology;          // only where the suite has work between nodes
 };
@@ -37,6 +40,8 @@ struct Orders {
     RunInfo run;
     ExpectedNode node;
     std::string folder;
+    std::string members;  // this and `runs_commands`: see Plan
+    bool runs_commands = false;
     std::optional<double> stop_time;
     ResumeState resume;
     std::string switches;  // this and `holds_leaf`: see site::Position
@@ -45,8 +50,8 @@ struct Orders {
     bool may_be_alone = true;
 
     static auto fields(auto& o) {
-        return std::tie(o.run, o.node, o.folder, o.stop_time, o.resume, o.switches, o.holds_leaf,
-                        o.may_be_alone);
+        return std::tie(o.run, o.node, o.folder, o.members, o.runs_commands, o.stop_time, o.resume,
+                        o.switches, o.holds_leaf, o.may_be_alone);
     }
 };
 

@@ -64,6 +64,14 @@ void Recorder::write(const std::function<void()>& to_journal) {
     start_journal();
 }
 
+std::vector<DeviceRecord> Recorder::devices() {
+    const std::lock_guard lock(mutex_);
+    std::vector<DeviceRecord> found;
+    for (const store::Record& record : records_)
+        if (const auto* device = std::get_if<DeviceRecord>(&record)) found.push_back(*device);
+    return found;
+}
+
 std::vector<store::Record> Recorder::take_records() {
     const std::lock_guard lock(mutex_);
     sync_now();

@@ -27,6 +27,9 @@ public:
     /// The same, however recent the last one.
     void flush();
 
+    /// Every record of a device so far, oldest first.
+    std::vector<DeviceRecord> devices();
+
     /// Ends the recording.
     std::vector<store::Record> take_records();
 

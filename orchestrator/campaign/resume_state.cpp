@@ -48,6 +48,7 @@ ResumeState resume_state_of(const NodeReport& report) {
             !is_between_ports(result) && faulty.insert(task_of(result)).second)
             state.notes.push_back(earlier_fault(result));
     state.done.assign(done.begin(), done.end());
+    if (!report.run.suite.commands.empty()) state.devices = report.devices;
 
     // A soak that was cut off starts over: two short spells of load do not make a long one.
     if (report.run.suite.duration_s > 0) return state;

@@ -5,8 +5,10 @@
 #include <set>
 
 #include "model/clock.hpp"
+#include "model/suite_commands.hpp"
 #include "model/text.hpp"
 #include "orchestrator/campaign/campaign.hpp"
+#include "orchestrator/campaign/command_run.hpp"
 #include "orchestrator/campaign/dry_run.hpp"
 #include "orchestrator/campaign/gather.hpp"
 #include "orchestrator/campaign/heartbeat.hpp"
@@ -53,6 +55,10 @@ public:
             throw;
         }
         if (options_.prepare && !options_.dry_run) return call_off();
+        if (step_ == CommandStep::cluster && !options_.dry_run) {
+            if (plan_.runs_cluster_commands) run_cluster_commands(plan_, *archive_, stop_);
+            return worse(archive_->status(), call_off());
+        }
         for (const cluster::Node& node : cluster_.nodes()) {
             Orders orders = orders_for(plan_, node.name);
             orders.resume = std::move(resume_states_[node.name]);
@@ -63,6 +69,7 @@ public:
         const NodeRecords own = measure(orders);
 
         const bool all_answered = gather_reports(cluster_, own, *archive_);
+        if (plan_.runs_cluster_commands) run_cluster_commands(plan_, *archive_, stop_);
         const ExitStatus status = conclude(print);
         for (const cluster::Node& node : cluster_.nodes())
             cluster_.send(node.leader(), Topic::orders,
@@ -82,15 +89,19 @@ public:
 private:
     void prepare() {
         std::vector<std::string> nodes;
-        for (const cluster::Node& node : cluster_.nodes()) nodes.push_back(node.name);
+        // The cluster's commands may start from a login node.
+        if (step_ != CommandStep::cluster)
+            for (const cluster::Node& node : cluster_.nodes()) nodes.push_back(node.name);
         plan_ = make_plan(options_, nodes, catalog_);
         if (options_.dry_run) return;
         archive_.emplace(open_folder(plan_, options_.resume));
         if (!options_.prepare) show_life();
         const std::size_t covered = options_.prepare ? plan_.manifest.nodes.size() : nodes.size();
-        say(fmt::format("{} the suite `{}` on {}, into {}",
-                        options_.prepare ? "prepared" : "running", plan_.manifest.run.suite.name,
-                        text::counted(covered, "node"), plan_.folder.string()));
+        if (step_ == CommandStep::all || step_ == CommandStep::later)
+            say(fmt::format("{} the suite `{}` on {}, into {}",
+                            options_.prepare ? "prepared" : "running",
+                            plan_.manifest.run.suite.name, text::counted(covered, "node"),
+                            plan_.folder.string()));
         if (!options_.resume || options_.prepare) return;
         for (const std::string& node : nodes)
             if (const auto report = archive_->update(node, Journals::read))
@@ -140,8 +151,10 @@ private:
     }
 
     ExitStatus dry_run(const Orders& orders) {
-        const DryRunOutcome outcome =
-            show_dry_run(cluster_, plan_, NodeRun(cluster_, orders, stop_).assignment());
+        const DryRunOutcome outcome = show_dry_run(
+            cluster_, plan_,
+            leaves_devices_out(orders.run.suite) ? DeviceAssignment{}
+                                                 : NodeRun(cluster_, orders, stop_).assignment());
         return worse(outcome.status, leave(outcome.all_answered));
     }
 
@@ -152,7 +165,16 @@ private:
         recorder_.emplace(journals,
                           store::JournalHeader{orders.run.id, orders.node.name,
                                                static_cast<std::uint64_t>(cluster_.rank())});
-        NodeRun(cluster_, orders, stop_).measure(*recorder_, catalog_, options_.profile);
+        CommandRun commands(cluster_, orders, stop_, *recorder_);
+        if (step_ != CommandStep::nodes && leaves_devices_out(orders.run.suite)) {
+            if (cluster_.is_leader()) record_host(orders, *recorder_);
+            commands.announce({});
+        } else if (step_ != CommandStep::nodes) {
+            NodeRun node(cluster_, orders, stop_);
+            commands.announce(node.assignment());
+            node.measure(*recorder_, catalog_, options_.profile);
+        }
+        commands.run();
         return pool_on_node(cluster_, recorder_->take_records());
     }
 
@@ -168,15 +190,20 @@ private:
         }
         archive_->seal();
         sign_of_life_.reset();
+        if (step_ != CommandStep::all) return archive_->status();  // the job sums up
         if (!is_independent) store::index_contents(plan_.folder);
+        // The cluster's commands have added to a report since it was gathered.
         const fleet::Fleet fleet =
-            archive_->take_fleet(is_independent ? Retest::ignore : Retest::read);
+            plan_.runs_cluster_commands
+                ? collect(plan_.folder, {}, true).fleet
+                : archive_->take_fleet(is_independent ? Retest::ignore : Retest::read);
         print(fleet);
         const ExitStatus status = worse(fleet.missing.exit_status(), archive_->status());
         const std::string folder = text::shell_word(plan_.folder.string());
         if (stop_.requested())
-            say(fmt::format("{}; `shakedown run --resume -o {}` measures the rest", stop_.reason(),
-                            folder));
+            say(fmt::format(
+                "{}; `shakedown run {}--resume -o {}` measures the rest", stop_.reason(),
+                plan_.runs_commands ? text::shell_word(options_.suite) + ' ' : "", folder));
         else if (archive_->status() == ExitStatus::done)
             say(fmt::format("done in {}; `shakedown check {}` gives the verdict",
                             text::duration(seconds_since(began_)), folder));
@@ -197,6 +224,7 @@ private:
     }
 
     const RunOptions& options_;
+    CommandStep step_ = command_step(options_);
     config::Catalog catalog_;
     supervisor::Clock::time_point began_ = supervisor::Clock::now();
     cluster::Cluster cluster_;

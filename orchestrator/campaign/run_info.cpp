@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "model/backends.hpp"
 #include "model/clock.hpp"
 #include "model/fabric_run.hpp"
+#include "model/suite_commands.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
 #include "orchestrator/campaign/task_queue.hpp"
@@ -106,6 +108,17 @@ RunInfo new_run(const RunOptions& options, config::Catalog catalog) {
     run.id = store::new_run_id(run.started);
     run.suite = config::load_suite(options.suite.empty() ? "full" : options.suite,
                                    options.overrides, catalog);
+    if (!run.suite.commands.empty()) {
+        run.options[option::suite_file] =
+            std::filesystem::absolute(options.suite).lexically_normal();
+        if (!options.overrides.set.empty())
+            run.options[option::suite_set] = text::join(options.overrides.set, "\n");
+    }
+    if (options.idle_only &&
+        (leaves_devices_out(run.suite) || has_command(run.suite, CommandScope::cluster)))
+        throw InputError(
+            "--idle-only cannot keep these commands from busy GPUs: the suite looks at no GPU, or "
+            "has a command for the cluster");
     if (options.device_type.empty()) run.options[option::device_type] = default_device_type();
     if (has_scope(run.suite, catalog, Scope::port_pair) &&
         !has_scope(run.suite, catalog, Scope::device))
@@ -156,6 +169,9 @@ RunInfo resumed_run(const RunInfo& earlier, const RunOptions& options, config::C
 
     Suite started_with = stored_suite({});
     started_with.timeout_s = run.suite.timeout_s;
+    for (SiteCommand& stored : started_with.commands)
+        for (const SiteCommand& named : run.suite.commands)
+            if (named.does_work_of(stored)) stored.timeout_s = named.timeout_s;
     if (run.suite != started_with)
         refuse(fmt::format("{}; give no suite, --set or --only to go on with the run's own",
                            first_difference(started_with, run.suite)));

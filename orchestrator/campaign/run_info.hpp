@@ -7,7 +7,7 @@ namespace shakedown::campaign {
 
 RunInfo new_run(const RunOptions& options, config::Catalog catalog);
 
-/// Only the timeout and the worker may change: with anything else, old and new results would not
+/// Only the timeouts and the worker may change: with anything else, old and new results would not
 /// make one run.
 RunInfo resumed_run(const RunInfo& earlier, const RunOptions& options, config::Catalog catalog);
 

@@ -28,6 +28,8 @@ public:
     ExitStatus run() override {
         const std::filesystem::path usual_folder = site::default_job_folder();
         if (options_.folder.empty()) options_.folder = usual_folder;
+        if (!options_.commands.empty())
+            throw InputError("--commands is for `run`; `--set site.NAME=off` leaves a command out");
         options_.suite = site_suite(options_, "full");
         if (options_.dry_run || options_.prepare) {
             site::forget_request();

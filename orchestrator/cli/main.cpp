@@ -5,6 +5,7 @@
 
 #include "orchestrator/cli/command_line.hpp"
 #include "orchestrator/cli/commands.hpp"
+#include "orchestrator/supervisor/keeper.hpp"
 #include "orchestrator/text/message.hpp"
 #include "orchestrator/text/printer.hpp"
 
@@ -27,7 +28,7 @@ constexpr auto command_table = std::to_array<CommandEntry>({
     {"runs", runs_command, "List the runs in an archive"},
     {"history", history_command, "Follow each GPU across an archive of runs"},
     {"export", export_command, "Print all results as CSV, JSON or Prometheus text"},
-    {"import", import_command, "Make a run from a table of results"},
+    {"import", import_command, "Make a run from a table, or from another tool's output"},
     {"collect", collect_command, "Build an interrupted run's reports from its journals"},
     {"verify", verify_command, "Check runs, or a folder of them, against their checksums"},
 });
@@ -57,5 +58,7 @@ ExitStatus run_program(int argc, char** argv) {
 }  // namespace shakedown::cli
 
 int main(int argc, char** argv) {
+    if (argc > 2 && argv[1] == shakedown::supervisor::keeper_argument)
+        return shakedown::supervisor::keep({argv + 2, argv + argc});
     return static_cast<int>(shakedown::cli::run_program(argc, argv));
 }

@@ -34,6 +34,9 @@ void declare_run_options(Arguments& arguments, campaign::RunOptions& options,
                        "Check everything and write run.json, for a later --resume");
     arguments.add_flag("--no-mpi", options.no_mpi,
                        "Measure this node alone, whatever the launcher");
+    arguments.add_choice("--commands", options.commands, {"later", "nodes", "cluster"},
+                         "For the job's steps: leave the suite's commands for later, or run "
+                         "nothing but those of the nodes and devices, or of the cluster");
     arguments.add_flag("--profile", options.profile, "Mark the measured regions for a profiler");
 }
 

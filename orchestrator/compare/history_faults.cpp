@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "model/suite_commands.hpp"
 #include "model/xid_catalog.hpp"
 #include "orchestrator/compare/history_parts.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
@@ -106,7 +107,8 @@ bool would_list(const fleet::Node::Report& later, const fleet::Visit& seen, std:
                 const fleet::Fleet& fleet) {
     const RunInfo& run = fleet.runs[later.run];
     if (run.origin == Origin::imported) return fleet.runs[seen.run].origin == Origin::imported;
-    const bool measures_no_gpu = run.suite.backends.empty() && !run.suite.tasks.empty();
+    const bool measures_no_gpu =
+        leaves_devices_out(run.suite) || (run.suite.backends.empty() && !run.suite.tasks.empty());
     return !is_idle_only(run) && !measures_no_gpu &&
            2 * later.expected_gpus.value_or(gpus_then) > gpus_then;
 }

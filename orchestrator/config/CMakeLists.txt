@@ -5,7 +5,7 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
 endif()
 
 shakedown_module(config
-    SOURCES node.cpp overrides.cpp plain_text.cpp settings.cpp suite.cpp yaml.cpp
+    SOURCES commands.cpp node.cpp overrides.cpp plain_text.cpp settings.cpp suite.cpp yaml.cpp
     PUBLIC shakedown::model
     PRIVATE shakedown::unicode yaml-cpp::yaml-cpp)
 shakedown_embed(shakedown_config built_in_suites

@@ -72,6 +72,26 @@ void set_parameter(Node& benchmarks, Node value, Catalog catalog) {
     put_entry(*settings, std::move(value));
 }
 
+/// `site.NAME=off` and `site.NAME.timeout=1h`. What is run comes from the file alone.
+void change_command(Node& root, Node value) {
+    const std::string key = lower_case(value.key);
+    const std::vector<std::string_view> parts = split(key, '.');
+    Node* commands = entry_of(root, "commands");
+    const auto is_named = [&](const Node& command) {
+        return same_word(trim(command.at("name").text()), parts[1]);
+    };
+    if (commands == nullptr || std::ranges::none_of(commands->items(), is_named))
+        value.refuse(fmt::format("this suite has no command `{}`", excerpt(parts[1])));
+    if (parts.size() == 3 && parts[2] == "timeout") {
+        value.key = parts[2];
+        put_entry(*std::ranges::find_if(commands->children, is_named), std::move(value));
+    } else if (parts.size() == 2 && !value.flag()) {
+        std::erase_if(commands->children, is_named);
+    } else {
+        value.refuse("a command can be set `off`, or given another `timeout`");
+    }
+}
+
 void apply_assignment(Node& root, std::string_view assignment, Catalog catalog) {
     const std::string origin = "--set " + excerpt(assignment);
     const std::size_t equals = assignment.find('=');
@@ -85,7 +105,10 @@ void apply_assignment(Node& root, std::string_view assignment, Catalog catalog) 
     Node value = parse_assigned(key, trim(assignment.substr(equals + 1)), origin);
 
     Node& benchmarks = *entry_of(root, benchmarks_key);
-    if (!is_nested) {
+    if (same_word(key, "commands")) value.refuse("commands come only from a suite's file");
+    if (lower_case(key).starts_with(site_task(""))) {
+        change_command(root, std::move(value));
+    } else if (!is_nested) {
         put_entry(root, std::move(value));
         spell_out_benchmarks(root, catalog);
     } else if (find_benchmark(key, catalog) != nullptr) {

@@ -10,6 +10,7 @@
 #include "model/embedded_file.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
+#include "orchestrator/config/commands.hpp"
 #include "orchestrator/config/overrides.hpp"
 #include "orchestrator/config/settings.hpp"
 #include "orchestrator/config/yaml.hpp"
@@ -82,10 +83,21 @@ const Node* settings_of(const Node& benchmarks, const BenchmarkInfo& info) {
     return node == nullptr || is("off") || is("no") || is("false") ? nullptr : node;
 }
 
-std::vector<std::string> read_only(const Node& node, const Node& benchmarks, Catalog catalog) {
+bool selects_a_command(std::string_view pattern, const std::vector<SiteCommand>& commands) {
+    return std::ranges::any_of(commands,
+                               [&](const auto& each) { return selects_command(pattern, each); });
+}
+
+std::vector<std::string> read_only(const Node& node, const Node& benchmarks, Catalog catalog,
+                                   const std::vector<SiteCommand>& commands) {
     std::vector<std::string> patterns;
     for (const Node& item : node.items()) {
         const std::string pattern = lower_case(trim(item.text()));
+        patterns.push_back(pattern);
+        if (selects_a_command(pattern, commands)) continue;
+        if (pattern.starts_with(site_task("")))
+            item.refuse(
+                fmt::format("`{}` selects none of this suite's commands", excerpt(pattern)));
         const auto is_selected = [&](const auto& info) { return selects_any(pattern, info); };
         const auto is_run = [&](const auto& info) {
             return is_selected(info) && settings_of(benchmarks, info) != nullptr;
@@ -95,7 +107,6 @@ std::vector<std::string> read_only(const Node& node, const Node& benchmarks, Cat
                                     excerpt(pattern), nearest(pattern, names_in(catalog))));
         if (std::ranges::none_of(catalog, is_run))
             item.refuse(fmt::format("`{}` selects nothing that this suite runs", excerpt(pattern)));
-        patterns.push_back(pattern);
     }
     return patterns;
 }
@@ -112,6 +123,26 @@ std::vector<Task> read_tasks(const Node& benchmarks, const std::vector<std::stri
             tasks.push_back({info.name, std::move(settings)});
     }
     return tasks;
+}
+
+void leave_out_commands(const Node& root, Catalog catalog, Suite& suite) {
+    const Node* switched = root.find("cluster_commands");
+    const bool with_cluster = switched == nullptr || switched->flag();
+    std::erase_if(suite.commands, [&](const SiteCommand& command) {
+        const auto selects_it = [&](const auto& pattern) {
+            return selects_command(pattern, command);
+        };
+        return (command.scope == CommandScope::cluster && !with_cluster) ||
+               (!suite.only.empty() && std::ranges::none_of(suite.only, selects_it));
+    });
+    // The stored suite must read back, and a pattern that is left with nothing would not.
+    std::erase_if(suite.only, [&](const std::string& pattern) {
+        return !selects_a_command(pattern, suite.commands) &&
+               std::ranges::none_of(catalog, [&](const BenchmarkInfo& info) {
+                   return selects_any(pattern, info) &&
+                          std::ranges::count(suite.tasks, info.name, &Task::benchmark) > 0;
+               });
+    });
 }
 
 std::string write_list(std::vector<std::string> values) {
@@ -136,7 +167,7 @@ Suite resolve_suite(Node root, const Overrides& overrides, Catalog catalog) {
     apply_overrides(root, overrides, catalog);
     root.allow_keys({"name", "mode", "backends", "every_backend", "timeout", "duration",
                      "gpu_timing", "seed", "repeats", "precision", "sample_time", "only",
-                     "benchmarks"});
+                     "benchmarks", "commands", "cluster_commands"});
     const Node& benchmarks = root.at("benchmarks");
     benchmarks.allow_keys(names_in(catalog));
 
@@ -151,9 +182,13 @@ Suite resolve_suite(Node root, const Overrides& overrides, Catalog catalog) {
         suite.timeout_s = read_quantity(*node, ValueKind::duration, 1e-3, day_s);
     if (const Node* node = root.find("duration"))
         suite.duration_s = read_quantity(*node, ValueKind::duration, 0, 365 * day_s);
-    if (const Node* node = root.find("only")) suite.only = read_only(*node, benchmarks, catalog);
+    if (const Node* node = root.find("commands")) suite.commands = read_commands(*node);
+    if (const Node* node = root.find("only"))
+        suite.only = read_only(*node, benchmarks, catalog, suite.commands);
     suite.tasks = read_tasks(benchmarks, suite.only, catalog);
-    if (suite.tasks.empty()) benchmarks.refuse("the suite has no benchmarks");
+    leave_out_commands(root, catalog, suite);
+    if (suite.tasks.empty() && suite.commands.empty())
+        benchmarks.refuse("the suite has no benchmarks");
     return suite;
 }
 
@@ -175,14 +210,14 @@ std::string to_yaml(const Suite& suite) {
     put("sample_time", format_seconds(suite.technique.sample_time_s));
     if (!suite.only.empty()) put("only", write_list(suite.only));
 
-    yaml += "benchmarks:\n";
+    yaml += suite.tasks.empty() ? "benchmarks: []\n" : "benchmarks:\n";
     for (const Task& task : suite.tasks) {
         yaml += fmt::format("  {}:\n", quote_yaml(task.benchmark));
         for (const auto& [name, values] : task.settings)
             put("    " + quote_yaml(name),
                 values.size() == 1 ? quote_yaml(values.front()) : write_list(values));
     }
-    return yaml;
+    return yaml + commands_to_yaml(suite.commands);
 }
 
 }  // namespace shakedown::config

@@ -26,6 +26,12 @@ bool covers(const RunInfo& run, const RunInfo& other) {
         return false;
     for (const std::string& backend : other.suite.backends)
         if (std::ranges::count(run.suite.backends, backend) == 0) return false;
+    for (const SiteCommand& command : other.suite.commands) {
+        const auto is_like = [&](const SiteCommand& own) { return own.does_work_of(command); };
+        if (command.scope != CommandScope::cluster &&
+            std::ranges::none_of(run.suite.commands, is_like))
+            return false;
+    }
     return std::ranges::all_of(other.suite.tasks, [&](const Task& task) {
         return std::ranges::find(run.suite.tasks, task) != run.suite.tasks.end();
     });

@@ -15,7 +15,7 @@ bool is_told_by_its_rows(const RunInfo& run);
 bool selects_as_much(const RunInfo& run, const RunInfo& other);
 
 /// Whether a run set out to do all that another did, and in the same way: `quick` cannot stand in
-/// for `full`.
+/// for `full`. The cluster's commands are no node's work, and do not count.
 bool covers(const RunInfo& run, const RunInfo& other);
 
 }  // namespace shakedown::fleet

@@ -230,11 +230,12 @@ struct Absence {
         bad_file,
         too_few_gpus,
         no_device,
-        recorded,       // in a report or a manifest, as text
-        running,        // it is still being measured; `reason` is its folder
-        journals,       // they are not yet collected; `reason` is the run's folder
-        loose_reports,  // no manifest says which nodes to miss; `reason` is their folder
-        ambiguous,      // see Fleet::ambiguous_nodes
+        recorded,         // in a report or a manifest, as text
+        running,          // it is still being measured; `reason` is its folder
+        journals,         // they are not yet collected; `reason` is the run's folder
+        loose_reports,    // no manifest says which nodes to miss; `reason` is their folder
+        ambiguous,        // see Fleet::ambiguous_nodes
+        cluster_command,  // it has left no trace; `reason` is its name
         // Of a subject.
         state,
         results,

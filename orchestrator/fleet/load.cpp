@@ -42,13 +42,18 @@ bool has_device_without_figures(const NodeReport& report) {
     });
 }
 
+/// That a command has ended well may be all that is known of a node.
+bool is_of_command(const store::ResultGlance& result) {
+    return result.metric == result.task && family_of(result.task) == "site";
+}
+
 NodeReport read_for_fleet(const fs::path& file, const RunInfo& run, const LoadOptions& options) {
     store::ReadOptions reading{.readings = options.telemetry};
     if (!is_told_by_its_rows(run))
         reading.results = [is_wanted = options.results](const store::ResultGlance& result) {
             // A pair's row may be what makes up for a gap.
             return result.status != Status::ok || result.of_pair || result.judged ||
-                   is_wanted(result);
+                   is_of_command(result) || is_wanted(result);
         };
     NodeReport report = store::read_report(file, reading);
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "model/fabric_run.hpp"
+#include "model/suite_commands.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/fleet/links.hpp"
 #include "orchestrator/fleet/peer_gaps.hpp"
@@ -39,6 +40,13 @@ std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const Nod
     std::vector<Absence> gaps = summary.recorded.gaps;
     if (summary.kind != NodeSummary::Kind::reported) {
         for (Absence& gap : gaps) gap.expected = owed;
+        return gaps;
+    }
+
+    if (leaves_devices_out(run.suite)) {
+        // The cluster's commands can make the report of a node that never answered.
+        if (summary.host.empty())
+            gaps.push_back({.kind = Absence::Kind::no_report, .node = node, .resumable = true});
         return gaps;
     }
 
@@ -85,6 +93,28 @@ void add_node(Missing& missing, std::span<const NodeSummary> summaries, const Fl
         if (gaps.empty() || is_made_up(summary, summaries, fleet.runs)) continue;
         for (const Absence& gap : gaps)
             if (said.insert(gap).second) missing.gaps.push_back(gap);
+    }
+}
+
+/// The first node's report tells of the cluster's commands. Without it they are missing still, when
+/// a retest has made up for that node.
+void add_cluster_commands(Missing& missing, const Fleet& fleet) {
+    for (std::size_t run = 0; run < fleet.runs.size(); ++run) {
+        for (const SiteCommand& command : fleet.runs[run].suite.commands) {
+            const auto tells_of_it = [&](const Device& group) {
+                return !group.subject.members.empty() &&
+                       std::ranges::any_of(group.visits, [&](const Visit& visit) {
+                           return visit.run >= run &&
+                                  std::ranges::any_of(
+                                      fleet.runs[visit.run].suite.commands,
+                                      [&](const auto& its) { return its.does_work_of(command); });
+                       });
+            };
+            if (command.scope == CommandScope::cluster &&
+                std::ranges::none_of(fleet.others, tells_of_it))
+                missing.gaps.push_back(
+                    {.kind = Absence::Kind::cluster_command, .reason = command.name});
+        }
     }
 }
 
@@ -178,9 +208,14 @@ Missing what_is_missing(const Fleet& fleet, const NodeSummaries& nodes, Missing 
     for (const auto& [name, summaries] : nodes) add_node(missing, summaries, fleet);
     if (fleet.nodes.empty() && missing.gaps.empty())
         missing.gaps.push_back({.kind = Absence::Kind::no_report});
+    const auto has_outcome = [](const Device& each) {
+        return each.measured ||
+               std::ranges::count(each.shortfalls, Status::failed, &Shortfall::status) > 0;
+    };
     if (fleet.devices.empty() && !fleet.others.empty() &&
-        std::ranges::none_of(fleet.others, &Device::measured))
+        std::ranges::none_of(fleet.others, has_outcome))
         missing.gaps.push_back({.kind = Absence::Kind::nothing_measured});
+    add_cluster_commands(missing, fleet);
     add_links(missing, fleet);
 
     // Nodes that are at work are not missing, and `running` keeps the runs incomplete.

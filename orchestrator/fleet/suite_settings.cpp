@@ -1,5 +1,6 @@
 #include "orchestrator/fleet/suite_settings.hpp"
 
+#include "model/codec.hpp"
 #include "model/params.hpp"
 #include "model/units.hpp"
 #include "orchestrator/text/words.hpp"
@@ -37,6 +38,10 @@ std::string work_of(const RunInfo& run, std::string_view benchmark, std::string_
             for (const auto& [key, values] : task.settings)
                 if (!swept.contains(key))
                     settings[task.benchmark + "." + key] = text::join(values, ",");
+    for (SiteCommand command : run.suite.commands) {
+        command.timeout_s = 0;
+        if (command.task() == benchmark) settings["command"] = encode(command);
+    }
     return join_params(settings);
 }
 

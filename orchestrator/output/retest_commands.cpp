@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "model/suite_commands.hpp"
+#include "model/text.hpp"
 #include "orchestrator/config/suite.hpp"
 #include "orchestrator/output/next_steps.hpp"
 #include "orchestrator/output/retest_partners.hpp"
@@ -30,7 +32,8 @@ std::size_t run_to_repeat(const Fleet& fleet, const std::string& node) {
     std::size_t chosen = 0;
     std::size_t most = 0;
     for (std::size_t run = 0; run < fleet.runs.size(); ++run) {
-        const std::size_t tasks = fleet.runs[run].suite.tasks.size();
+        const std::size_t tasks =
+            fleet.runs[run].suite.tasks.size() + fleet.runs[run].suite.commands.size();
         if (tasks < most || (own != fleet.runs_of_node.end() && !own->second.contains(run)))
             continue;
         chosen = run;
@@ -79,6 +82,18 @@ std::string path_of_job(const std::string& script) {
     return script;
 }
 
+/// Commands run only from a file that is named, so the run's own changes to it are made again.
+Words changes_to_file(const RunInfo& run) {
+    Words changes;
+    for (const std::string& pattern : run.suite.only) add_word(changes, "--only ", pattern);
+    if (run.options.contains(option::suite_set))
+        for (const std::string_view each : split(fact(run.options, option::suite_set), '\n'))
+            add_word(changes, "--set ", each);
+    if (has_command(run.suite, CommandScope::cluster) && has_work_for_nodes(run.suite))
+        changes.emplace_back("--set cluster_commands=off");
+    return changes;
+}
+
 /// A command in two parts, between which its nodes go.
 using Recipe = std::pair<std::string, std::string>;
 
@@ -92,7 +107,11 @@ Recipe recipe_for(const verdict::Assessment& assessment, std::size_t index) {
 
     Words before;
     for (const std::string& variable : timing_variables(fleet, index)) before.push_back(variable);
-    if (built_in != jobs_suite) add_word(before, "SHAKEDOWN_SUITE=", built_in);
+    const bool names_file = run.options.contains(option::suite_file);
+    if (names_file)
+        add_word(before, "SHAKEDOWN_SUITE=", fact(run.options, option::suite_file));
+    else if (built_in != jobs_suite)
+        add_word(before, "SHAKEDOWN_SUITE=", built_in);
     add_word(before, "SHAKEDOWN_BASELINE=", assessment.inputs.baseline);
     add_word(before, "SHAKEDOWN_RULES=", assessment.inputs.rules);
     before.emplace_back("sbatch");
@@ -109,8 +128,9 @@ Recipe recipe_for(const verdict::Assessment& assessment, std::size_t index) {
                                      {option::expect_gpus, "--expect-gpus "}})
         if (const auto value = fact(run.options, name); value != unavailable && value != "auto")
             add_word(after, flag, value);
-    std::ranges::copy(suite_changes(run, built_in, assessment.inputs.catalog),
-                      std::back_inserter(after));
+    std::ranges::copy(
+        names_file ? changes_to_file(run) : suite_changes(run, built_in, assessment.inputs.catalog),
+        std::back_inserter(after));
     return {text::join(before, " "), text::join(after, " ")};
 }
 

@@ -11,6 +11,7 @@
 #include "model/clock.hpp"
 #include "model/environment.hpp"
 #include "model/fabric_run.hpp"
+#include "model/suite_commands.hpp"
 #include "model/text.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
 #include "orchestrator/cluster/mpi_network.hpp"
@@ -88,7 +89,9 @@ public:
             fit_to(store::RunFolder::open(folder_).manifest().run);
             const auto began = supervisor::Clock::now();
             measure(folder_, nodes_);
+            run_node_commands(folder_, nodes_);
             const double seconds = seconds_since(began);
+            run_cluster_commands();
             const fs::path again = folder_ / store::layout::retest_folder;
             retest("suspects", again, seconds);
             // GPUs that share a PCIe uplink fail by it only after each has had it to itself.
@@ -104,8 +107,37 @@ public:
     }
 
 private:
-    Words run_into(const fs::path& folder, const Words& more) const {
+    /// `commands` says which of the suite's this step is for.
+    Words run_into(const fs::path& folder, Words more, const char* commands = "later") const {
+        if (!suite_.commands.empty()) more = more + Words{"--commands", commands};
+        if (folder != folder_ && has_command(suite_, CommandScope::cluster))
+            more = more + Words{"--set", "cluster_commands=off"};
         return program_.command(Words{"run", "-o", folder} + more + options_.run + retest_options_);
+    }
+
+    /// In steps of their own, where one task has all of a node's GPUs.
+    void run_node_commands(const fs::path& run, JobNodes nodes) {
+        if (!has_command(suite_, CommandScope::device) && !has_command(suite_, CommandScope::node))
+            return;
+        const auto folder = store::RunFolder::open(run);
+        std::erase_if(
+            nodes, [&](const JobNode& node) { return !fs::exists(folder.report_path(node.name)); });
+        if (nodes.empty() || clock_.must_stop()) return;
+        say("running the suite's commands on " + host_list(nodes));
+        const std::size_t at_once = most_steps(slurm_);
+        run_node_steps(node_steps(nodes_, nodes, at_once), at_once,
+                       {run_into(run, {"--resume", "--no-mpi"}, "nodes"), run,
+                        patience_s_ + last_resort_patience_s},
+                       clock_);
+        run_command({program_.command({"collect", run}), {}, Stream::dropped, Stream::to_errors});
+    }
+
+    /// Outside any step, so that a command's own srun has the whole allocation.
+    void run_cluster_commands() {
+        if (has_command(suite_, CommandScope::cluster) && !clock_.must_stop())
+            run_node_steps({Step{}}, 1,
+                           {run_into(folder_, {"--resume", "--no-mpi"}, "cluster"), folder_},
+                           clock_);
     }
 
     int prepare(const fs::path& folder, bool resume, const supervisor::Variables& variables = {}) {
@@ -117,6 +149,7 @@ private:
     }
 
     void fit_to(const RunInfo& run) {
+        suite_ = run.suite;
         has_links_ = std::ranges::any_of(run.suite.tasks, [&](const Task& task) {
             return std::ranges::count(options_.between_nodes, task.benchmark) > 0;
         });
@@ -250,7 +283,7 @@ private:
     /// Of the nodes that `check` lists in this format.
     void retest(const char* format, const fs::path& run, double seconds_needed) {
         JobNodes suspects = among(nodes_, program_.check(folder_, format).output);
-        if (suspects.empty()) return;
+        if (suspects.empty() || !has_work_for_nodes(suite_)) return;
         if (!clock_.has_time_for(seconds_needed))
             return say(fmt::format("there is no time to measure the suspects {} again",
                                    host_list(suspects)));
@@ -264,8 +297,10 @@ private:
         // A run expects the nodes of its step, so the retest is prepared as if in one.
         if (prepare(run, true,
                     {{"SLURMD_NODENAME", suspects.front().name},
-                     {"SLURM_STEP_NODELIST", host_list(suspects)}}) == 0)
-            measure(run, suspects);
+                     {"SLURM_STEP_NODELIST", host_list(suspects)}}) != 0)
+            return;
+        measure(run, suspects);
+        run_node_commands(run, suspects);
     }
 
     /// Keeps a verdict in the run folder, whole or not at all. A pass that is not on file is none.
@@ -315,7 +350,8 @@ private:
     Words plugins_;
     bool has_links_ = false;
     bool has_mpi_started_ = false;  // in the latest step
-    Words retest_options_;  // for `run`, after the user's
+    Suite suite_;                   // once the run is prepared
+    Words retest_options_;          // for `run`, after the user's
     Program program_;
     ScratchFolder scratch_;
     std::optional<double> stop_time_;  // as it was at the start

@@ -1,4 +1,4 @@
 shakedown_module(supervisor
-    SOURCES child.cpp command.cpp last_words.cpp process.cpp programs.cpp stop.cpp
+    SOURCES child.cpp command.cpp keeper.cpp last_words.cpp process.cpp programs.cpp stop.cpp
     PUBLIC shakedown::model
     PRIVATE Threads::Threads)

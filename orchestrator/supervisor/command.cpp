@@ -40,25 +40,28 @@ Descriptor open_stream(Stream stream, Descriptor& ours) {
     return Descriptor(ends[1]);
 }
 
-void take_in(Descriptor& pipe, std::string& text) {
+void take_in(Descriptor& pipe, std::string& text, std::uint64_t& bytes, std::size_t most) {
     std::array<char, 4096> block{};
     for (int blocks = 0; pipe.is_open() && blocks < 256; ++blocks) {  // a flood keeps no deadline
         const ssize_t size = read(pipe.get(), block.data(), block.size());
         if (size < 0) return;
         if (size == 0) pipe = Descriptor();
         text.append(block.data(), size);
+        bytes += size;
+        if (text.size() / 2 > most) text.erase(most / 2, text.size() - most);
     }
 }
 
 }  // namespace
 
-RunningCommand::RunningCommand(const Command& command) {
+RunningCommand::RunningCommand(const Command& command) : most_bytes_(command.most_bytes) {
     try {
         std::vector<std::string> words = command.words;
         words.front() = on_path(words.front());
         const Descriptor output = open_stream(command.output, output_);
         const Descriptor errors = open_stream(command.errors, errors_);
-        process_.emplace(std::move(words), output.get(), errors.get(), command.variables);
+        process_.emplace(std::move(words), output.get(), errors.get(), command.variables,
+                         command.inherits_variables);
     } catch (const std::system_error& error) {
         outcome_ = {.status = 127, .errors = error.what() + std::string("\n")};
     }
@@ -69,8 +72,8 @@ bool RunningCommand::wait_until(Deadline deadline) {
     while (!outcome_.status) {
         if (const auto ending = process_->wait_until(Clock::now()))
             outcome_.status = ending->signal != 0 ? 128 + ending->signal : ending->status;
-        take_in(output_, outcome_.output);
-        take_in(errors_, outcome_.errors);
+        take_in(output_, outcome_.output, outcome_.output_bytes, most_bytes_);
+        take_in(errors_, outcome_.errors, outcome_.error_bytes, most_bytes_);
         if (outcome_.status || Clock::now() >= deadline) break;
         std::array<pollfd, 2> pipes{{{output_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}}};
         poll(pipes.data(), pipes.size(), 10);
@@ -80,6 +83,10 @@ bool RunningCommand::wait_until(Deadline deadline) {
 
 void RunningCommand::signal(int number) const {
     if (!outcome_.status) kill(process_->id(), number);
+}
+
+void RunningCommand::signal_group(int number) const {
+    if (!outcome_.status) kill(-process_->id(), number);
 }
 
 Outcome run_command(const Command& command, double seconds) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +20,9 @@ struct Command {
     Variables variables;
     Stream output = Stream::kept;
     Stream errors = Stream::kept;
+    bool inherits_variables = true;  // or else `variables` are all that it gets
+    /// Of a stream that is kept. Beyond it, the middle may be dropped.
+    std::size_t most_bytes = std::numeric_limits<std::size_t>::max();
 };
 
 struct Outcome {
@@ -25,6 +30,8 @@ struct Outcome {
     std::optional<int> status;
     std::string output;
     std::string errors;
+    std::uint64_t output_bytes = 0;  // with those that were dropped
+    std::uint64_t error_bytes = 0;
 };
 
 /// A command under way, which is killed when this goes.
@@ -36,9 +43,12 @@ public:
     bool wait_until(Deadline deadline);
 
     const Outcome& outcome() const { return outcome_; }
+    pid_t id() const { return process_ ? process_->id() : 0; }
     void signal(int number) const;
+    void signal_group(int number) const;
 
 private:
+    std::size_t most_bytes_;
     Outcome outcome_;
     Descriptor output_;
     Descriptor errors_;

@@ -57,12 +57,14 @@ bool is_mpi_variable(std::string_view name) {
     return name.starts_with("OMPI_") || name.starts_with("PMIX_") || name.starts_with("PMI_");
 }
 
-std::vector<std::string> child_environment(const Variables& variables, bool keeps_mpi) {
+enum class Inherited { all, all_but_mpi, none };
+
+std::vector<std::string> child_environment(const Variables& variables, Inherited inherited) {
     std::vector<std::string> entries;
-    for (char** each = environ; *each != nullptr; ++each) {
+    for (char** each = environ; inherited != Inherited::none && *each != nullptr; ++each) {
         const std::string_view entry = *each;
         const std::string_view name = entry.substr(0, entry.find('='));
-        if ((keeps_mpi || !is_mpi_variable(name)) && !variables.contains(name))
+        if ((inherited == Inherited::all || !is_mpi_variable(name)) && !variables.contains(name))
             entries.emplace_back(entry);
     }
     for (const auto& [name, value] : variables) entries.emplace_back(name + '=').append(value);
@@ -176,11 +178,13 @@ Process::Process(const std::filesystem::path& program, int socket, int output, c
                  output,
                  output,
                  AffinityMask(cpus),
-                 child_environment(variables, false)})) {}
+                 child_environment(variables, Inherited::all_but_mpi)})) {}
 
-Process::Process(std::vector<std::string> words, int output, int errors, const Variables& variables)
-    : id_(start({std::move(words), -1, output, errors, AffinityMask(Cpus()),
-                 child_environment(variables, true)})) {}
+Process::Process(std::vector<std::string> words, int output, int errors, const Variables& variables,
+                 bool inherits_variables)
+    : id_(start(
+          {std::move(words), -1, output, errors, AffinityMask(Cpus()),
+           child_environment(variables, inherits_variables ? Inherited::all : Inherited::none)})) {}
 
 Process::~Process() {
     kill();

@@ -37,7 +37,8 @@ public:
     Process(const std::filesystem::path& program, int socket, int output, const Cpus& cpus,
             const Variables& variables = {});
     /// The same for a program that is not ours to talk to. It keeps MPI's variables.
-    Process(std::vector<std::string> words, int output, int errors, const Variables& variables);
+    Process(std::vector<std::string> words, int output, int errors, const Variables& variables,
+            bool inherits_variables);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();

@@ -130,6 +130,7 @@ CauseWording wording_of(Cause cause) {
         {"wrong_answer", {"data corruption"}},
         {"split_vote", {"data corruption, on this GPU or another"}},
         {"broke_off", {"a benchmark was aborted"}},
+        {"test_failed", {"a site's own test failed"}},
         {"inventory", {"not the expected inventory"}},
         {"failing_memory", {"failing memory"}},
         {"corrected_errors", {"weak memory cells"}},
@@ -307,6 +308,8 @@ struct FindingWords {
     std::string operator()(const Note& note) const {
         if (finding.rule == rule::broke_off)
             return (note.topic == Topic::result ? "in an earlier run, " : "") + sentence(note);
+        if (finding.rule == rule::test_failed)
+            return with_reason(label_of(finding.figure) + " failed", reason_of(note));
         const std::string what =
             note.topic == Topic::device_state ? "the trial kernel" : label_of(finding.figure);
         return with_reason(what + " returned incorrect results", reason_of(note));

@@ -80,6 +80,7 @@ std::string topic_in_words(const Note& note) {
         case left_alone:
             return note.state == DeviceState::busy ? "busy, and so left alone" : "skipped";
         case no_report: return "the run holds no report";
+        case no_cluster_command: return "a command for the cluster has not run";
         case pairs_unsupported: return "some pairs are unsupported";
         case pairs_unlisted:
             return fmt::format("only {} of {} pairs with one fault are listed",

@@ -15,6 +15,7 @@ struct Cause {
 
 namespace cause {
 inline constexpr Cause wrong_answer{"wrong_answer"};
+inline constexpr Cause test_failed{"test_failed"};
 inline constexpr Cause split_vote{"split_vote"};
 inline constexpr Cause broke_off{"broke_off"};
 inline constexpr Cause inventory{"inventory"};

@@ -32,6 +32,14 @@ Finding wrong_answer(const RunInfo& run, const Key& figure, const Note& note) {
             .cause = cause::wrong_answer};
 }
 
+Finding failed_test(const RunInfo& run, const Note& note) {
+    return {.rule = rule::test_failed,
+            .run_id = run.id,
+            .figure = note.figure,
+            .detail = note,
+            .cause = cause::test_failed};
+}
+
 /// One wrong answer speaks for the others of its metric.
 void add_wrong_answers(const Absence& wrong, const Fleet& fleet, SubjectVerdict& verdict) {
     const RunInfo& run = fleet.runs[wrong.run];
@@ -104,6 +112,7 @@ Note note_on(const Absence& absence, const Fleet& fleet) {
         case Absence::Kind::loose_reports: note.topic = Topic::loose_reports; break;
         case Absence::Kind::ambiguous: note.topic = Topic::ambiguous_node; break;
         case Absence::Kind::nothing_measured: note.topic = Topic::nothing_measured; break;
+        case Absence::Kind::cluster_command: note.topic = Topic::no_cluster_command; break;
         case Absence::Kind::no_rows: note.topic = Topic::no_row; break;
         case Absence::Kind::state:
             note.topic = Topic::device_state;
@@ -152,6 +161,8 @@ bool check_results(std::size_t subject, const Context& context, SubjectVerdict& 
     for (const Absence& gap : about(fleet.missing.gaps, subject)) {
         if (gap.status == Status::wrong_answer)
             add_wrong_answers(gap, fleet, verdict);
+        else if (gap.status == Status::failed)
+            verdict.findings.push_back(failed_test(fleet.runs[gap.run], note_on(gap, fleet)));
         else
             add_lack(verdict, note_on(gap, fleet));
         calls_for_retest |= gap.status == Status::unsupported;
@@ -172,6 +183,8 @@ void add_link_fault(const Link& link, std::size_t links, const Fleet& fleet,
     note.links = links;
     if (link.status == Status::wrong_answer)
         return verdict.findings.push_back(wrong_answer(fleet.runs[link.run], note.figure, note));
+    if (link.status == Status::failed)
+        return verdict.findings.push_back(failed_test(fleet.runs[link.run], note));
     if (link.status == Status::unsupported) {
         note.topic = Topic::oddly_unsupported;
         note.items = {label_of(note.figure)};

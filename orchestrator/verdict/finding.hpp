@@ -40,6 +40,7 @@ inline constexpr Rule two_groups{"two_groups"};
 inline constexpr Rule noisy_tail{"noisy_tail"};
 inline constexpr Rule falling_load{"falling_load"};
 inline constexpr Rule wrong_answer{"wrong_answer"};
+inline constexpr Rule test_failed{"test_failed"};
 inline constexpr Rule split_vote{"split_vote"};
 inline constexpr Rule dead_link{"dead_link"};
 inline constexpr Rule port_down{"port_down"};

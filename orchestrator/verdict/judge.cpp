@@ -103,6 +103,14 @@ std::vector<std::string> nodes_behind(const SubjectVerdict& own) {
     return {own.node, own.subject.peer_node.empty() ? own.node : own.subject.peer_node};
 }
 
+/// A retest skips the cluster's commands, so it could not clear what they found.
+bool is_left_out_of_retests(const SubjectVerdict& own) {
+    return own.kind() == SubjectKind::group && has_failure(own.findings) &&
+           std::ranges::all_of(own.findings, [](const Finding& finding) {
+               return finding.figure.metric.starts_with(site_task(""));
+           });
+}
+
 void conclude(Verdict& verdict) {
     std::ranges::stable_sort(verdict.missing, hostlist::NaturalOrder{}, &Gap::node);
 
@@ -168,7 +176,7 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
     check_fabric(peers, context, verdict);
     NodeNames suspects;
     for (const std::size_t i : in_doubt)
-        if (!past_clearing.contains(i))
+        if (!past_clearing.contains(i) && !is_left_out_of_retests(verdict.of(i)))
             for (std::string& node : nodes_behind(verdict.of(i))) suspects.insert(std::move(node));
     check_limits_are_measured(context, verdict);
     check_baseline_is_used(baseline, peers, context, verdict);

@@ -1,1 +1,1 @@
-shakedown_tests(config SOURCES suite_test.cpp yaml_test.cpp LINK shakedown::kernels)
+shakedown_tests(config SOURCES commands_test.cpp suite_test.cpp yaml_test.cpp LINK shakedown::kernels)

@@ -6,7 +6,7 @@ import shutil
 import signal
 
 import pytest
-from local_cluster import JOB, ScriptedGpus, needs_slurm, running_cluster
+from local_cluster import JOB, Job, ScriptedGpus, needs_slurm, running_cluster
 from programs import SOURCE, run, shakedown
 from scripted_site import result_rows, table, wait_for
 
@@ -237,3 +237,37 @@ def test_the_job_reaches_a_verdict_ahead_of_its_time_limit(overlong):
     assert "the time limit is near" in (overlong.results / "verdict.txt").read_text()
     assert verdict(overlong)["verdict"] == "incomplete"
     assert statuses(overlong.results) == {"GPU-slow1-0": {"ok", "not_run"}}
+
+
+def test_the_job_runs_a_sites_commands_and_its_retest_line_names_them(cluster, tmp_path):
+    gpus = ScriptedGpus(tmp_path, UNEQUAL)
+    count = [{"metric": "count", "pattern": r"^(\d+)$", "better": "neither"}]
+    visible = "echo $CUDA_VISIBLE_DEVICES | tr , ' ' | wc -w"
+    mended = "[ -e mended -o $SHAKEDOWN_DEVICE != GPU-gpu02-1 ]"
+    everywhere = ["srun", "printenv", "SLURM_NNODES"]
+    commands = [
+        {"name": "gpus", "run": ["sh", "-c", visible], "figures": count},
+        {"name": "fan", "scope": "device", "run": ["sh", "-c", mended]},
+        {"name": "all", "scope": "cluster", "run": everywhere, "figures": count},
+    ]
+    suite = {"benchmarks": ["latency.shared"], "commands": commands}
+    (tmp_path / "suite.yaml").write_text(json.dumps(suite))
+    job = cluster.submit(tmp_path, ALL_THREE, JOB, env=gpus.env).expect(1)
+    assert job.reports_by_mpi() == 3
+    rows = [row for row in results(job.results) if row["metric"].endswith(".count")]
+    assert {row["members"] or row["node"]: (row["value"], row["n"]) for row in rows} == {
+        **{node: (number, 1) for node, number in UNEQUAL.items()},
+        "gpu[01-02,10]": (3, 3),
+    }
+    assert verdict(job)["exclude"] == "gpu02"
+
+    (tmp_path / "mended").touch()
+    (tmp_path / "jobs").symlink_to(JOB.parent)
+    text = (job.results / "verdict.txt").read_text()
+    (line,) = [line for line in text.splitlines() if "SHAKEDOWN_SUITE=" in line]
+    env = {**gpus.env, "SHAKEDOWN_SUITE": ""}
+    said = cluster.run("sh", "-c", line, cwd=tmp_path, env=env).stdout
+    retest = Job(cluster, said.split()[-1], tmp_path).expect(0)
+    tasks = {row["task"] for row in results(retest.results)}
+    assert tasks == {"latency.shared", "site.gpus", "site.fan"}
+    shakedown("check", job.results, retest.results)

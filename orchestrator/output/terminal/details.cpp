@@ -33,7 +33,8 @@ Metric description_of(const ByName<Metric>& metrics, const Result& result) {
 
 std::vector<Text> statistics_cells(const Result& result, bool with_p999) {
     if (result.status != Status::ok) {
-        const Style trouble = result.status == Status::wrong_answer ? Style::bad : Style::warning;
+        const Style trouble =
+            exit_status_of(result.status) == ExitStatus::failed ? Style::bad : Style::warning;
         return {{name_of(result.status),
                  result.status == Status::unsupported ? Style::faint : trouble}};
     }

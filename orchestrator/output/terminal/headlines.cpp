@@ -86,7 +86,8 @@ Text absence_of(const Fleet& fleet, const Device& device, const Quantity& wanted
                 lacking.backend != wanted.backend)
                 continue;
             if (shortfall.status == Status::wrong_answer) return {"wrong", Style::bad};
-            return {name_of(shortfall.status), Style::warning};
+            return {name_of(shortfall.status),
+                    shortfall.status == Status::failed ? Style::bad : Style::warning};
         }
     return {"-", Style::faint};
 }

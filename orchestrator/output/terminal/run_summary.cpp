@@ -41,6 +41,10 @@ Text conclusion_of(const Fleet& fleet, ExitStatus status) {
     std::string extent = text::counted(fleet.nodes.size(), "node");
     if (!fleet.devices.empty() || fleet.others.empty())
         extent = text::counted(fleet.devices.size(), "device") + " on " + extent;
+    if (std::ranges::count(fleet.missing.gaps, Status::wrong_answer, &fleet::Absence::status) ==
+            0 &&
+        status == ExitStatus::failed)
+        return {"FAILED: a site's own test failed.", Style::bad};
     if (status == ExitStatus::failed && std::ranges::none_of(fleet.devices, gave_a_wrong_answer))
         return {"FAILED: a link, a node or a group returned incorrect results.", Style::bad};
     if (status == ExitStatus::failed)

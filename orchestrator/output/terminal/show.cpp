@@ -1,13 +1,17 @@
 #include "orchestrator/output/terminal/show.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
+#include "model/text.hpp"
 #include "orchestrator/fleet/load.hpp"
 #include "orchestrator/fleet/selection.hpp"
 #include "orchestrator/output/terminal/details.hpp"
 #include "orchestrator/output/terminal/headlines.hpp"
 #include "orchestrator/output/terminal/run_summary.hpp"
+#include "orchestrator/text/format.hpp"
 #include "orchestrator/text/words.hpp"
 #include "orchestrator/verdict/hardware.hpp"
 
@@ -19,6 +23,19 @@ Fleet load_headlines(const std::string& run) {
         {run}, fleet::every_figure, {.results = [](const store::ResultGlance& result) {
             return result.headline || verdict::tells_of_hardware(result.metric);
         }});
+}
+
+void print_output(Printer& printer, const std::string& node, const CommandOutput& output) {
+    printer.heading(fmt::format("{} on {}, {}, {}", output.task,
+                                fleet::label_of(node, output.device, output.subject),
+                                text::date_and_time(output.started), name_of(output.stream)));
+    if (output.printed_bytes > output.text.size())
+        printer.paragraph(
+            fmt::format("Its middle, {}, was not kept.",
+                        text::counted(output.printed_bytes - output.text.size(), "byte")));
+    std::string lines = replace_each(replace_each(output.text, "\r\n", "\n"), "\r", "\n");
+    if (lines.ends_with('\n')) lines.pop_back();
+    for (const std::string_view line : split(lines, '\n')) printer.line(std::string(line));
 }
 
 }  // namespace
@@ -56,6 +73,24 @@ ExitStatus show_results(Printer& printer, const std::string& run,
     if (!any_result)
         printer.heading("This run has no results of " + text::in_words(patterns) + ".");
     return print_closing(printer, fleet);
+}
+
+ExitStatus show_command_output(Printer& printer, const std::string& run,
+                               const std::vector<std::string>& patterns) {
+    const Fleet fleet = load_headlines(run);
+    fleet::require_matches(patterns, fleet);
+    bool any_output = false;
+    for (const fleet::Node& node : fleet.nodes)
+        for (const fleet::Node::Report& report : node.reports)
+            for (const CommandOutput& output :
+                 store::read_report(report.file, {.results = store::no_result, .outputs = true})
+                     .outputs) {
+                if (!fleet::any_selects(patterns, output.task)) continue;
+                print_output(printer, node.name, output);
+                any_output = true;
+            }
+    if (!any_output) printer.heading("No command of this run printed anything.");
+    return fleet.missing.exit_status();
 }
 
 }  // namespace shakedown::output

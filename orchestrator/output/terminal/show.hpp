@@ -15,4 +15,8 @@ ExitStatus show_run(Printer& printer, const std::string& run);
 ExitStatus show_results(Printer& printer, const std::string& run,
                         const std::vector<std::string>& patterns);
 
+/// What the suite's commands printed, each under a heading.
+ExitStatus show_command_output(text::Printer& printer, const std::string& run,
+                               const std::vector<std::string>& patterns);
+
 }  // namespace shakedown::output
