@@ -88,7 +88,7 @@ thresholds:
 # Absolute limits, such as a contract's figures. One that matches no result makes the verdict
 # incomplete, unless it has `optional: true`.
 limits:
-  # - {model: "*H100*", metric: memory.bandwidth, params: op=read, min: 2900, unit: GB/s}
+  # - {name: Clause 4.2, model: "*H100*", metric: memory.bandwidth, params: op=read, min: 2900, unit: GB/s}
   # - {metric: launch.roundtrip, params: kernel=empty, backend: cuda, max: 12, unit: us}
 
 # What was ordered. Without `nodes`, an entry holds for every node of the run.
@@ -98,3 +98,12 @@ inventory:
   #   gpus: 8
   #   ports: 8
   #   facts: {driver: "580.*", ecc_mode: enabled, sm_count: 132}
+  #   devices: delivery.csv  # a table with the columns `node` and `serial`
+
+# GPUs that were exchanged, by UUID or serial number. Each slot needs a successor.
+replaced:
+  # - {device: GPU-f8d2fbdd-aa97-8299-52d0-fb0f196e8fa3, reason: RMA 1187}
+
+# Faults that both sides accept for a time. Data corruption cannot be waived.
+waivers:
+  # - {nodes: gpu017, rule: pcie_width, reason: x8 riser by design, until: 2027-06-30}

@@ -40,7 +40,7 @@ void require_its_models(const verdict::Baseline& baseline, const verdict::Baseli
 
 void tell_of_outliers(const verdict::Assessment& source, const verdict::Rules& rules,
                       const verdict::Baseline& baseline) {
-    const verdict::Verdict held = judge(source.fleet, rules, baseline);
+    const verdict::Verdict held = judge(source.fleet, rules, baseline, source.verdict.replacements);
     std::size_t outliers = 0;
     for (std::size_t i = 0; i < held.devices.size(); ++i)
         if (held.devices[i].grade == verdict::Grade::fail &&
@@ -66,7 +66,7 @@ public:
         const verdict::Baseline replaced = baseline_to_replace(output_);
         const verdict::Assessment assessment = verdict::assess(inputs_);
         const verdict::Verdict& verdict = assessment.verdict;
-        const verdict::Rules rules = verdict::read_rules(inputs_.rules);
+        const verdict::Rules& rules = assessment.rules;
         const verdict::Baseline baseline =
             make_baseline(assessment.fleet, verdict, rules, per_gpu_);
         if (baseline.references.empty())

@@ -19,6 +19,8 @@ public:
                       "Reference values, from `shakedown baseline`");
         arguments.add("--rules", inputs_.rules,
                       "Tolerances, limits and inventory; see jobs/acceptance.yaml");
+        arguments.add("--retest-of", inputs_.retest_of,
+                      "An earlier run, for its peers: only RUN's nodes are judged; repeatable");
         arguments.add_choice(
             "--format", format_, text::each_of(output::formats, &output::Format::name),
             "csv: the failed parts; suspects: the nodes that a retest could clear; line: one line");

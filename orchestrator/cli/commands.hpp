@@ -23,6 +23,7 @@ std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> runs_command();
 std::unique_ptr<Command> history_command();
 std::unique_ptr<Command> report_command();
+std::unique_ptr<Command> signoff_command();
 std::unique_ptr<Command> verify_command();
 
 }  // namespace shakedown::cli

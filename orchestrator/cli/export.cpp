@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "orchestrator/cli/commands.hpp"
+#include "orchestrator/store/signoff.hpp"
 #include "orchestrator/text/message.hpp"
 #include "orchestrator/text/printer.hpp"
 
@@ -26,8 +27,9 @@ public:
     }
 
     ExitStatus run() override {
-        std::vector<store::StoredRun> runs(runs_.size());
-        std::ranges::transform(runs_, runs.begin(), store::open_run);
+        const std::vector<std::string> paths = store::with_signed_runs(runs_);
+        std::vector<store::StoredRun> runs(paths.size());
+        std::ranges::transform(paths, runs.begin(), store::open_run);
         options_.format = *from_name<exchange::ExportFormat>(format_);
         const exchange::ExportOmissions omissions =
             exchange::export_runs(runs, options_, std::cout);

@@ -23,6 +23,7 @@ constexpr auto command_table = std::to_array<CommandEntry>({
     {"show", show_command, "Print the figures of a run"},
     {"check", check_command, "Give the acceptance verdict"},
     {"report", report_command, "Write one self-contained HTML page"},
+    {"signoff", signoff_command, "Seal runs, rules, verdict and a page to sign in one folder"},
     {"compare", compare_command, "Set runs or groups of devices side by side"},
     {"baseline", baseline_command, "Write reference values for each GPU model"},
     {"runs", runs_command, "List the runs in an archive"},

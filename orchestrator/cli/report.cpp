@@ -17,6 +17,7 @@ public:
         arguments.add("-o,--output", output_, "The HTML file to write", Need::required);
         arguments.add("--baseline", inputs_.baseline, "Reference values, as for check");
         arguments.add("--rules", inputs_.rules, "Acceptance rules, as for check");
+        arguments.add("--retest-of", inputs_.retest_of, "An earlier run, as for check");
         arguments.add("--only", only_, "The metrics that the drift section follows; repeatable");
         arguments.add("--sheet", sheets_,
                       "Only the evidence sheets of this node, GPU or serial number; repeatable");

@@ -3,6 +3,7 @@
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/store/posix.hpp"
+#include "orchestrator/store/signoff.hpp"
 #include "orchestrator/store/stored_run.hpp"
 #include "orchestrator/store/verification.hpp"
 #include "orchestrator/text/format.hpp"
@@ -13,7 +14,8 @@ namespace shakedown::cli {
 namespace {
 
 ExitStatus verify_and_print(const std::string& run) {
-    const store::Verification found = store::verify(run);
+    const bool is_signoff = store::is_signoff(run);
+    const store::Verification found = is_signoff ? store::verify_signoff(run) : store::verify(run);
     text::Printer printer = text::standard_output();
     for (const store::Damage& damage : found.damage) printer.line(damage.message);
     for (const auto* lines : {&found.unsealed, &found.notes})
@@ -21,13 +23,14 @@ ExitStatus verify_and_print(const std::string& run) {
     if (!found.damage.empty()) return ExitStatus::failed;
     if (!found.unsealed.empty()) return ExitStatus::incomplete;
     printer.line(run + ": intact (" + text::counted(found.sound_files, "file") + ")");
+    if (is_signoff) printer.line("fingerprint " + store::fingerprint_of(run));
     return ExitStatus::done;
 }
 
 /// One run that cannot be read must not keep the others from being checked.
 ExitStatus verify_all_under(const std::string& path) {
     store::FoundRuns found = store::is_folder(path) ? store::find_runs(path) : store::FoundRuns{};
-    if (found.runs.empty()) return verify_and_print(path);
+    if (found.runs.empty() || store::is_signoff(path)) return verify_and_print(path);
     if (store::layout::is_or_was_run(path)) {
         // What its owner keeps in a run is not missed, unless it is another run.
         found.left_out.clear();
@@ -36,6 +39,8 @@ ExitStatus verify_all_under(const std::string& path) {
 
     text::Printer printer = text::standard_output();
     ExitStatus status = found.left_out.empty() ? ExitStatus::done : ExitStatus::incomplete;
+    for (const std::filesystem::path& signoff : found.signoffs)
+        status = worse(status, verify_and_print(signoff));
     std::size_t intact = 0;
     for (const std::filesystem::path& run : found.runs) {
         ExitStatus own = ExitStatus::incomplete;
@@ -57,7 +62,7 @@ ExitStatus verify_all_under(const std::string& path) {
 class VerifyCommand : public Command {
 public:
     void declare(Arguments& arguments) override {
-        arguments.add("RUN", runs_, "Run folders, folders with runs under them, or single reports",
+        arguments.add("RUN", runs_, "Runs, sign-offs, folders that hold them, or single reports",
                       Need::required);
         arguments.add_examples("  shakedown verify archive\n");
     }

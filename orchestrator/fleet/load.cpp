@@ -14,6 +14,7 @@
 #include "orchestrator/store/not_a_run.hpp"
 #include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/sign_of_life.hpp"
+#include "orchestrator/store/signoff.hpp"
 #include "orchestrator/store/verified_reading.hpp"
 #include "orchestrator/store/work_so_far.hpp"
 
@@ -137,19 +138,20 @@ Fleet load_fleet(const std::vector<std::string>& runs, const Selection& selectio
                  const LoadOptions& options) {
     FleetBuilder builder(selection, options);
     std::vector<store::StoredRun> opened;
-    for (const std::string& run : runs) {
+    for (const std::string& run : store::with_signed_runs(runs)) {
         // Asked first: a run that ends in between would seem to have lost its nodes.
         const bool is_running = store::liveness_of(run).has_value();
         opened.push_back(store::open_with_retest(run));
         if (is_running) builder.add_running(opened.back());
         std::ranges::move(store::linked_with_retests(opened.back()), std::back_inserter(opened));
     }
+    std::ranges::move(store::unreported_beside(opened), std::back_inserter(opened));
     builder.read(opened);
     return std::move(builder).finish();
 }
 
 Archive load_archive(const fs::path& folder, const std::vector<std::string>& only) {
-    auto [folders, unreadable] = store::find_runs(folder);
+    auto [folders, unreadable, signoffs] = store::find_runs(folder);
     if (folders.empty() && unreadable.empty())
         throw InputError(folder.string() + ": no run at or under this folder; " +
                          store::what_folder_holds(folder));

@@ -14,6 +14,13 @@ namespace {
 /// It writes no_value as null.
 using Json = nlohmann::ordered_json;
 
+Json json_of(const std::optional<verdict::Waived>& waiver) {
+    if (!waiver) return nullptr;
+    return {{"reason", waiver->reason},
+            {"until", text::date(waiver->until)},
+            {"ended", waiver->has_ended}};
+}
+
 Json json_of(const verdict::Finding& finding, const fleet::Fleet& fleet) {
     const auto label = [&](fleet::QuantityId id) { return label_of(fleet.quantities[id]); };
     return {{"rule", finding.rule.name},
@@ -30,7 +37,9 @@ Json json_of(const verdict::Finding& finding, const fleet::Fleet& fleet) {
             {"backend", finding.figure.backend},
             {"unit", finding.figure.unit},
             {"earlier", finding.earlier},
-            {"also", text::each_of(finding.also, label)}};
+            {"also", text::each_of(finding.also, label)},
+            {"limit", finding.clause},
+            {"waiver", json_of(finding.waiver)}};
 }
 
 Json json_of(const RunInfo& run, std::span<const BenchmarkInfo> catalog) {
@@ -67,6 +76,26 @@ Json array_of(const std::vector<verdict::Finding>& findings, const fleet::Fleet&
     Json array = Json::array();
     for (const verdict::Finding& finding : findings) array.push_back(json_of(finding, fleet));
     return array;
+}
+
+Json replaced_in(const verdict::Assessment& assessment) {
+    Json array = Json::array();
+    for (const verdict::Replacement& each : assessment.verdict.replacements)
+        array.push_back({{"node", each.node},
+                         {"pci_address", each.pci_address},
+                         {"device", each.device},
+                         {"serial", each.serial},
+                         {"reason", each.reason},
+                         {"successor", each.successor},
+                         {"successor_serial", each.successor_serial},
+                         {"findings", array_of(each.findings, assessment.fleet)},
+                         {"missing", text::sentences(each.lacks)}});
+    return array;
+}
+
+Json json_of(const std::optional<verdict::Signing>& signing) {
+    if (!signing) return nullptr;
+    return {{"signed", text::iso_time(signing->time)}, {"fingerprint", signing->fingerprint}};
 }
 
 }  // namespace
@@ -122,6 +151,8 @@ std::string to_json(const verdict::Assessment& assessment) {
                            {"runs", std::move(runs)},
                            {"devices", std::move(devices)},
                            {"subjects", std::move(subjects)},
+                           {"replaced", replaced_in(assessment)},
+                           {"signoff", json_of(assessment.inputs.signing)},
                            {"hardware", shares_of(fleet)},
                            {"missing", std::move(missing)},
                            {"notes", text::sentences(verdict.notes)},

@@ -38,8 +38,11 @@ std::vector<std::string> drain_commands(const verdict::Assessment& assessment,
                 (own.subject.port.empty() ? "" : own.subject.port + ": ") + text::complaint(own));
 
     std::map<std::string, std::vector<std::string>> by_reason;
+    // That the contract has a node and these runs do not says nothing against it.
     for (const std::string& node : nodes)
-        by_reason[failures.contains(node) ? failures[node] : "not fully measured"].push_back(node);
+        if (failures.contains(node) || assessment.fleet.runs_of_node.contains(node))
+            by_reason[failures.contains(node) ? failures[node] : "not fully measured"].push_back(
+                node);
 
     return text::each_of(by_reason, [&](const auto& each) {
         const auto [cluster_option, list] = slurm_nodes(each.second, assessment.fleet);

@@ -11,6 +11,7 @@
 #include "orchestrator/config/suite.hpp"
 #include "orchestrator/output/next_steps.hpp"
 #include "orchestrator/output/retest_partners.hpp"
+#include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::output {
@@ -94,6 +95,17 @@ Words changes_to_file(const RunInfo& run) {
     return changes;
 }
 
+/// Their folders, with colons between them. Single reports would make the line endless.
+std::string earlier_runs(const verdict::Inputs& inputs) {
+    Words folders;
+    for (std::filesystem::path run : inputs.all_runs()) {
+        if (run.extension() == store::layout::report_extension && run.has_parent_path())
+            run = run.parent_path();
+        if (std::ranges::count(folders, run.native()) == 0) folders.push_back(run);
+    }
+    return text::join(folders, ":");
+}
+
 /// A command in two parts, between which its nodes go.
 using Recipe = std::pair<std::string, std::string>;
 
@@ -112,6 +124,7 @@ Recipe recipe_for(const verdict::Assessment& assessment, std::size_t index) {
         add_word(before, "SHAKEDOWN_SUITE=", fact(run.options, option::suite_file));
     else if (built_in != jobs_suite)
         add_word(before, "SHAKEDOWN_SUITE=", built_in);
+    add_word(before, "SHAKEDOWN_RETEST_OF=", earlier_runs(assessment.inputs));
     add_word(before, "SHAKEDOWN_BASELINE=", assessment.inputs.baseline);
     add_word(before, "SHAKEDOWN_RULES=", assessment.inputs.rules);
     before.emplace_back("sbatch");

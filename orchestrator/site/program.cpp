@@ -1,12 +1,42 @@
 #include "orchestrator/site/program.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 
 #include "model/text.hpp"
+#include "orchestrator/store/posix.hpp"
+#include "orchestrator/text/message.hpp"
 
 namespace shakedown::site {
+namespace {
+
+/// A folder's own name may hold a colon, as a time of day does. What is not there is left out: the
+/// retest is worth more than its peers.
+Words earlier_runs(const std::string& list) {
+    Words runs;
+    const std::vector<std::string_view> pieces = split(list, ':');
+    for (auto first = pieces.begin(); first != pieces.end();) {
+        const auto joined = [&](auto last) { return fmt::to_string(fmt::join(first, last, ":")); };
+        auto last = pieces.end();
+        while (last != first && !store::is_present(joined(last))) --last;
+        if (last != first)
+            runs.push_back(joined(last));
+        else if (!first->empty())
+            text::say(
+                fmt::format("SHAKEDOWN_RETEST_OF: there is no {} here, so the retest is "
+                            "judged without it",
+                            *first));
+        first = std::max(last, first + 1);
+    }
+    return runs;
+}
+
+}  // namespace
 
 Words operator+(Words first, const Words& more) {
     first.insert(first.end(), more.begin(), more.end());
@@ -25,6 +55,8 @@ Program::Program(const std::string& default_rules) {
     if (rules.empty()) rules = default_rules;
     if (!baseline.empty()) criteria_.push_back("--baseline=" + baseline);
     if (!rules.empty()) criteria_.push_back("--rules=" + rules);
+    for (const std::string& run : earlier_runs(environment("SHAKEDOWN_RETEST_OF")))
+        criteria_.push_back("--retest-of=" + run);
 }
 
 supervisor::Outcome Program::check(const std::filesystem::path& run,

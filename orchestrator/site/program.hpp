@@ -23,7 +23,8 @@ public:
 
     Words command(const Words& arguments) const { return Words{path_} + arguments; }
 
-    /// The options that give `check` and `report` the site's baseline and rules.
+    /// The options that give `check` and `report` the site's baseline and rules, and a retest's
+    /// peers.
     const Words& criteria() const { return criteria_; }
 
     supervisor::Outcome check(const std::filesystem::path& run, const std::string& format) const;

@@ -16,7 +16,7 @@ shakedown_module(store
     SOURCES assembly.cpp checksums.cpp contents.cpp dataset.cpp files.cpp folder_layout.cpp
             hdf5.cpp journal.cpp manifest.cpp posix.cpp report_read.cpp report_write.cpp
             run_folder.cpp seal.cpp stored_run.cpp table.cpp verification.cpp verified_reading.cpp
-            not_a_run.cpp sign_of_life.cpp version1.cpp work_so_far.cpp
+            not_a_run.cpp sign_of_life.cpp signoff.cpp version1.cpp work_so_far.cpp
     PUBLIC shakedown::model
     PRIVATE shakedown::hostlist shakedown::text shakedown::unicode HDF5::HDF5 OpenSSL::Crypto
             nlohmann_json::nlohmann_json Threads::Threads PkgConfig::libdeflate)

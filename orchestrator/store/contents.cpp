@@ -77,21 +77,6 @@ Contents contents_by_reports(const StoredRun& run, std::vector<std::string>& unr
     return contents;
 }
 
-/// The file is as large as its fleet, and has the verdict at its start.
-std::string verdict_in(const fs::path& file) {
-    using Json = nlohmann::json;
-    std::string verdict;
-    bool is_next = false;
-    const auto take = [&](int depth, Json::parse_event_t event, Json& value) {
-        if (is_next && value.is_string()) value.get_to(verdict);
-        is_next = depth == 1 && event == Json::parse_event_t::key && value == "verdict";
-        return true;
-    };
-    std::ignore = Json::parse(InputFile(file).read(1024), take, /*allow_exceptions=*/false);
-    if (verdict.empty()) throw BadFile(file, "holds no verdict");
-    return verdict;
-}
-
 void list_run(const StoredRun& run, RunList& list) {
     const fs::path& folder = run.path;
     if (!run.manifest_damage.empty()) list.unreadable.push_back(run.manifest_damage);
@@ -127,8 +112,23 @@ void list_loose_reports(const StoredRun& folder, RunList& list) {
 
 }  // namespace
 
+/// The file is as large as its fleet, and has the verdict at its start.
+std::string verdict_in(const fs::path& file) {
+    using Json = nlohmann::json;
+    std::string verdict;
+    bool is_next = false;
+    const auto take = [&](int depth, Json::parse_event_t event, Json& value) {
+        if (is_next && value.is_string()) value.get_to(verdict);
+        is_next = depth == 1 && event == Json::parse_event_t::key && value == "verdict";
+        return true;
+    };
+    std::ignore = Json::parse(InputFile(file).read(1024), take, /*allow_exceptions=*/false);
+    if (verdict.empty()) throw BadFile(file, "holds no verdict");
+    return verdict;
+}
+
 RunList list_runs(const fs::path& folder) {
-    auto [folders, left_out] = find_runs(folder);
+    auto [folders, left_out, signoffs] = find_runs(folder);
     RunList list{.unreadable = std::move(left_out)};
     for (const fs::path& each : folders) {
         try {

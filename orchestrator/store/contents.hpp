@@ -36,6 +36,9 @@ struct RunList {
     std::vector<std::string> notes;
 };
 
+/// `pass`, `fail` or `incomplete`, from a verdict.json. Throws BadFile.
+std::string verdict_in(const std::filesystem::path& file);
+
 /// Every run at or under the folder. Throws InputError if there is none.
 RunList list_runs(const std::filesystem::path& folder);
 

@@ -97,6 +97,10 @@ void Receipt::withdraw() const {
     ::unlink(path_.c_str());
 }
 
+bool is_receipt(std::string_view name) {
+    return as_receipt(name).has_value();
+}
+
 bool is_sealed(const fs::path& run, const fs::path& name, const ChecksumList& list) {
     const fs::path file = run / name;
     if (!is_present(file)) throw DamagedFile(file, "missing");

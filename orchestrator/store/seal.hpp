@@ -28,6 +28,8 @@ private:
     bool kept_ = false;
 };
 
+bool is_receipt(std::string_view name);
+
 /// Whether the run's list has the file as it is; false if only a receipt has. Throws BadFile if
 /// neither has. `name` is its path within the run, and `list` may be out of date.
 bool is_sealed(const std::filesystem::path& run, const std::filesystem::path& name,

@@ -13,6 +13,7 @@
 #include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/report_file.hpp"
 #include "orchestrator/store/seal.hpp"
+#include "orchestrator/store/signoff.hpp"
 
 namespace shakedown::store {
 namespace {
@@ -125,6 +126,7 @@ void gather_runs(const fs::path& folder, std::set<fs::path>& seen, FoundRuns& fo
     std::vector<std::string> names = names_in(folder);
     const bool is_run = layout::is_or_was_run(folder);
     if (is_run || !layout::loose_reports_in(folder).empty()) found.runs.push_back(folder);
+    if (is_signoff(folder)) found.signoffs.push_back(folder);
 
     std::ranges::sort(names, hostlist::natural_less);
     for (const std::string& name : names) {
@@ -169,6 +171,28 @@ std::vector<StoredRun> linked_with_retests(const StoredRun& run) {
         }
     }
     return linked;
+}
+
+std::vector<StoredRun> unreported_beside(const std::vector<StoredRun>& given) {
+    std::set<std::string> covered;
+    std::set<fs::path> homes;
+    for (const StoredRun& run : given) {
+        for (const ExpectedNode& node : run.manifest.nodes)
+            covered.insert(safe_file_name(node.name));
+        if (!run.is_whole && !run.is_loose) homes.insert(layout::place_of(run.path).run);
+    }
+    std::vector<StoredRun> parts;
+    for (const fs::path& home : homes) {
+        if (given.size() < 2 || home.empty() || !is_present(home / layout::manifest_file)) continue;
+        const StoredRun whole = open_folder(home);
+        const auto is_covered = [&](const fs::path& file) { return covered.contains(file.stem()); };
+        if (!std::ranges::all_of(whole.reports, is_covered)) continue;
+        StoredRun part{.path = home, .manifest = {whole.manifest.run}, .is_whole = false};
+        for (const ExpectedNode& node : whole.manifest.nodes)
+            if (!covered.contains(safe_file_name(node.name))) part.manifest.nodes.push_back(node);
+        if (!part.manifest.nodes.empty()) parts.push_back(std::move(part));
+    }
+    return parts;
 }
 
 FoundRuns find_runs(const fs::path& folder) {

@@ -31,6 +31,10 @@ StoredRun open_with_retest(const std::filesystem::path& path);
 /// Those of a folder's loose reports that are links into a run and have a retest there.
 std::vector<StoredRun> linked_with_retests(const StoredRun& run);
 
+/// Single reports stand for their run where they, with the other runs given, cover every node that
+/// reported in it. This gives the part of each such run that did not, so that it is still missed.
+std::vector<StoredRun> unreported_beside(const std::vector<StoredRun>& given);
+
 /// What a command that builds no fleet says of a folder of loose reports.
 inline std::string loose_reports_note(const std::filesystem::path& folder) {
     return folder.string() + ": loose reports without a run.json, so missing nodes cannot be seen";
@@ -39,6 +43,7 @@ inline std::string loose_reports_note(const std::filesystem::path& folder) {
 struct FoundRuns {
     std::vector<std::filesystem::path> runs;  // sorted; a retest belongs to its run
     std::vector<std::string> left_out;        // a line for each thing that may hold more
+    std::vector<std::filesystem::path> signoffs;  // their runs are among `runs`
 };
 
 /// The run folders at or under `folder`, damaged ones too, and the folders of loose reports.

@@ -6,6 +6,7 @@ shakedown_module(text
 
 # The verdict in words. It stands apart because every module may use the one above.
 shakedown_module(wording
-    SOURCES findings.cpp headline.cpp history.cpp link_faults.cpp notes.cpp wording.cpp
+    SOURCES findings.cpp headline.cpp history.cpp link_faults.cpp notes.cpp repairs.cpp
+            wording.cpp
     PUBLIC shakedown::compare shakedown::text shakedown::verdict
     PRIVATE shakedown::hostlist)

@@ -7,6 +7,7 @@
 #include "model/xid_catalog.hpp"
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/link_faults.hpp"
+#include "orchestrator/text/repairs.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::text {
@@ -132,6 +133,7 @@ CauseWording wording_of(Cause cause) {
         {"broke_off", {"a benchmark was aborted"}},
         {"test_failed", {"a site's own test failed"}},
         {"inventory", {"not the expected inventory"}},
+        {"replaced", {"a replaced GPU has come back"}},
         {"failing_memory", {"failing memory"}},
         {"corrected_errors", {"weak memory cells"}},
         {"xid", {"a GPU fault that the driver reported (Xid)"}},
@@ -251,6 +253,7 @@ struct FindingWords {
             "{} is {}, {}{} {} of {}", title, amount(value),
             reference == 0 ? "" : percent(std::abs((value - reference) / reference)) + " ",
             value < reference ? "below" : "above", name, amount(reference));
+        if (!finding.clause.empty()) text += " (" + finding.clause + ")";
         if (off.group) text += group_in_words(*off.group);
         if (off.set_by_host)
             text +=
@@ -363,6 +366,9 @@ struct FindingWords {
         return of_its_rule(in_words(during.tasks, 3));
     }
 
+    std::string operator()(const WrongSerial& wrong) const { return sentence(wrong); }
+    std::string operator()(const Returned& returned) const { return sentence(returned); }
+
     std::string operator()(std::monostate /*only_figures*/) const {
         return of_its_rule(finding.value, finding.reference);
     }
@@ -372,7 +378,9 @@ struct FindingWords {
 
 std::string sentence(const Finding& finding, const std::string& title) {
     const FindingWords words{finding, title.empty() ? label_of(finding.figure) : title};
-    return finding.link ? link_sentence(finding, words.title) : std::visit(words, finding.detail);
+    const std::string text =
+        finding.link ? link_sentence(finding, words.title) : std::visit(words, finding.detail);
+    return text + waiver_clause(finding);
 }
 
 std::string xid_in_words(std::uint64_t code) {

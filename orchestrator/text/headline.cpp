@@ -26,6 +26,7 @@ struct News {
 struct PartCount {
     std::string noun;
     std::map<Grade, std::size_t> by_grade;
+    std::size_t waived = 0;  // of those that warn
     std::size_t total = 0;  // with those that are missing or were left alone
 
     std::size_t of(Grade grade) const { return by_grade.contains(grade) ? by_grade.at(grade) : 0; }
@@ -51,8 +52,9 @@ News against_total(const PartCount& parts, Grade of_verdict) {
     News news{std::max(parts.worst(), Grade::warn),
               {fmt::format("{} of {} {}", whole(passed), parts_counted(parts.total, parts.noun),
                            predicate_of(Grade::pass, passed))}};
-    if (warned > 0 && of_verdict == Grade::pass)
-        news.clauses[0] += fmt::format(", {} with warnings", whole(warned));
+    if (parts.waived > 0) news.clauses[0] += fmt::format(", {} by a waiver", whole(parts.waived));
+    if (warned > parts.waived && of_verdict == Grade::pass)
+        news.clauses[0] += fmt::format(", {} with warnings", whole(warned - parts.waived));
     for (const Grade grade : {Grade::fail, Grade::incomplete})
         if (const std::size_t count = parts.of(grade); count > 0)
             news.clauses.push_back(whole(count) + " " + predicate_of(grade, count));
@@ -117,6 +119,8 @@ News news_of_devices(const verdict::Assessment& assessment,
                              : "busy and left alone"];
     }
 
+    devices.waived =
+        std::ranges::count_if(verdict.devices, &verdict::SubjectVerdict::passes_by_waiver);
     News news = against_total(devices, verdict.grade);
     if (absent > 0) {
         news.grade = std::max(news.grade, Grade::incomplete);
@@ -142,6 +146,7 @@ void add_other_parts(std::vector<News>& news, const verdict::Verdict& verdict) {
         parts.noun = noun_of(subject.kind());
         ++parts.by_grade[subject.grade];
         ++parts.total;
+        if (subject.passes_by_waiver()) ++parts.waived;
     }
     const bool nothing_else = verdict.devices.empty() && !kinds.contains(SubjectKind::port);
     std::vector<News> without_total;

@@ -52,6 +52,7 @@ std::string figure_of_link(const Finding& finding, const std::string& title) {
                            quantity(finding.reference, finding.figure.unit));
     Finding bare = finding;
     bare.link.reset();
+    bare.waiver.reset();
     return sentence(bare, title);
 }
 

@@ -19,9 +19,9 @@ std::string unless_empty(const std::string& before, const std::string& text,
 }
 
 std::string limit_of(const Note& note) {
-    return fmt::format("the limit on {}{}{} ({})", label_of(note.figure),
+    return fmt::format("the limit on {}{}{} ({}{})", label_of(note.figure),
                        unless_empty(" in ", note.figure.unit), unless_empty(" for ", note.kind),
-                       note.place);
+                       unless_empty("", note.wanted, ", "), note.place);
 }
 
 std::string nearest_of(const Note& note) {
@@ -98,6 +98,26 @@ std::string topic_in_words(const Note& note) {
         case extra_gpus: return "more GPUs than the inventory has" + place;
         case node_absent: return "in the inventory" + place + ", but not in the run";
         case not_in_inventory: return "not in the inventory";
+
+        case no_successor:
+            return fmt::format("{} is replaced{}, and no run has a GPU in its slot{} since",
+                               short_id(note.name), place, unless_empty(" at ", note.wanted));
+        case successor_untested:
+            return fmt::format("it replaces {}, and has not had the suite of run {}",
+                               short_id(note.name), note.wanted);
+        case replaced_unmatched: return "listed under `replaced`, but in none of these runs";
+        case displaced:
+            return "another GPU has its slot now; if it was exchanged, list it under `replaced`";
+        case waiver_unused: return "a waiver matches no finding";
+        case serial_missing:
+            return fmt::format("on the delivery list{}, but not found: {}{}", place,
+                               note.found < note.items.size() ? whole(note.found) + " of " : "",
+                               in_words(note.items, 8));
+        case not_on_delivery_list: return "the delivery list" + place + " has no row for the node";
+        case delivery_unused: return "on the delivery list, but not among the inventory's `nodes`";
+        case own_nodes_only:
+            return "only the retest's nodes are judged; for the cluster, check all runs together";
+        case signed_otherwise: return "the verdict that was signed is `" + note.wanted + "`";
 
         case cpu_device:
             return "a CPU device is a stand-in: it has no telemetry, and against peers it warns at "

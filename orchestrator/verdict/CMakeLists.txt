@@ -7,6 +7,9 @@ shakedown_module(verdict
             missing_gpus.cpp shared_faults.cpp
             cables.cpp charges.cpp fabric.cpp fabric_record.cpp port_bar.cpp port_health.cpp
             uplinks.cpp
+            clauses.cpp delivery.cpp delivery_file.cpp own_nodes.cpp replacements.cpp
+            rules_filled.cpp waivers.cpp waivers_file.cpp
     PUBLIC shakedown::fleet shakedown::hardware_limits
-    PRIVATE shakedown::config shakedown::fabric shakedown::hostlist)
+    PRIVATE shakedown::config shakedown::exchange shakedown::fabric shakedown::hostlist
+            shakedown::unicode)
 shakedown_embed(shakedown_verdict built_in_rules "${PROJECT_SOURCE_DIR}/jobs/acceptance.yaml")

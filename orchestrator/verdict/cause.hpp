@@ -19,6 +19,7 @@ inline constexpr Cause test_failed{"test_failed"};
 inline constexpr Cause split_vote{"split_vote"};
 inline constexpr Cause broke_off{"broke_off"};
 inline constexpr Cause inventory{"inventory"};
+inline constexpr Cause replaced{"replaced"};
 inline constexpr Cause other_process{"other_process"};
 inline constexpr Cause shared_core{"shared_core"};
 inline constexpr Cause shared_uplink{"shared_uplink"};

@@ -22,6 +22,9 @@ struct Context {
     const HardwareLimits& hardware;
 };
 
+/// It sees one node, and of that only the idle GPUs, so it cannot miss the rest.
+bool is_health_check(const Fleet& fleet);
+
 /// A limit with no figure to hold is not met. The figures themselves are check_performance's.
 void check_limits_are_measured(const Context& context, Verdict& verdict);
 
@@ -31,6 +34,21 @@ void check_baseline_is_used(const Baseline& baseline, const Peers& peers, const 
 
 /// Nodes and GPUs that are not there go to `missing`; a wrong model or fact fails its device.
 void check_inventory(const Context& context, Verdict& verdict);
+
+/// A serial number that is not on the delivery list fails its device, and one that no device has
+/// is missing. A successor stands in for the GPU that it replaces.
+void check_delivery(const Context& context, Verdict& verdict);
+
+/// Each of `verdict.replacements` needs a successor that was tested as thoroughly, and a replaced
+/// GPU that is still in the fleet fails.
+void check_replacements(const Context& context, Verdict& verdict);
+
+/// Marks the findings that a waiver covers. They warn, until it ends.
+void apply_waivers(const Context& context, std::size_t subject, SubjectVerdict& verdict);
+void note_unused_waivers(Verdict& verdict, const Rules& rules);
+
+/// Grades each subject by its findings, and the whole by its subjects.
+void conclude(Verdict& verdict);
 
 /// Like devices that did the same work must have the same hash of it. One that is outvoted fails.
 void check_hashes(const Context& context, Verdict& verdict);

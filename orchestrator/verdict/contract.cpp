@@ -10,11 +10,6 @@
 namespace shakedown::verdict {
 namespace {
 
-/// It sees one node, and of that only the idle GPUs, so it cannot miss the rest.
-bool is_health_check(const Fleet& fleet) {
-    return std::ranges::all_of(fleet.runs, is_idle_only);
-}
-
 std::vector<std::string> nearest_of(std::string_view word,
                                     const std::set<std::string_view>& known) {
     if (known.empty()) return {};
@@ -100,6 +95,7 @@ void check_limit(const Limit& limit, const Context& context, Verdict& verdict) {
                          .params = join_params(limit.params),
                          .backend = limit.backend,
                          .unit = limit.unit},
+              .wanted = limit.name,
               .place = limit.place};
     const bool required = !limit.optional && !is_health_check(fleet);
     if (matched.empty()) {
@@ -124,16 +120,6 @@ void check_limit(const Limit& limit, const Context& context, Verdict& verdict) {
                 verdict.missing.push_back({node, note});
 }
 
-bool is_for_node(const InventoryEntry& entry, const fleet::NodeAddress& node) {
-    return entry.nodes.empty() || std::ranges::binary_search(entry.nodes, node.name) ||
-           std::ranges::binary_search(entry.nodes, node.full_name());
-}
-
-bool is_of_model(const Device& device, const InventoryEntry& entry) {
-    return entry.model.empty() || matches(entry.model, device.model) ||
-           matches(entry.model, kind_of(device));
-}
-
 using Entries = std::vector<const InventoryEntry*>;
 
 void check_device_inventory(const Device& device, const Entries& entries, const Context& context,
@@ -151,7 +137,7 @@ void check_device_inventory(const Device& device, const Entries& entries, const 
     const InventoryEntry* other_model = nullptr;
     bool model_expected = false;
     for (const InventoryEntry* entry : entries) {
-        if (!is_of_model(device, *entry)) {
+        if (!entry->is_for(device)) {
             other_model = entry;
             continue;
         }
@@ -175,7 +161,7 @@ void check_gpu_count(const std::string& node, const std::vector<const Device*>& 
                      const InventoryEntry& entry, const Context& context, Verdict& verdict) {
     if (!entry.gpus || is_health_check(context.fleet)) return;
     const auto found = static_cast<std::uint64_t>(std::ranges::count_if(
-        devices, [&](const Device* device) { return is_of_model(*device, entry); }));
+        devices, [&](const Device* device) { return entry.is_for(*device); }));
     if (found < *entry.gpus)
         verdict.missing.push_back({node,
                                    {.topic = Topic::too_few_gpus,
@@ -218,9 +204,8 @@ std::vector<InventoryEntry> checkable_inventory(const Context& context, Verdict&
     std::vector<InventoryEntry> inventory = context.rules.inventory;
     for (InventoryEntry& entry : inventory) {
         const bool applies = std::ranges::any_of(context.fleet.devices, [&](const Device& device) {
-            return is_for_node(entry,
-                               context.fleet.address_of(context.fleet.node_of(device).name)) &&
-                   is_of_model(device, entry);
+            return entry.is_for(context.fleet.address_of(context.fleet.node_of(device).name)) &&
+                   entry.is_for(device);
         });
         if (!applies) continue;
         for (const auto& [name, wanted] : std::exchange(entry.facts, {})) {
@@ -238,6 +223,10 @@ std::vector<InventoryEntry> checkable_inventory(const Context& context, Verdict&
 }
 
 }  // namespace
+
+bool is_health_check(const Fleet& fleet) {
+    return std::ranges::all_of(fleet.runs, is_idle_only);
+}
 
 void check_limits_are_measured(const Context& context, Verdict& verdict) {
     for (const Limit& limit : context.rules.limits) check_limit(limit, context, verdict);
@@ -267,6 +256,7 @@ void check_inventory(const Context& context, Verdict& verdict) {
     if (context.rules.inventory.empty()) return;
     const Fleet& fleet = context.fleet;
     check_nodes_are_there(context, verdict);
+    check_delivery(context, verdict);
     const std::vector<InventoryEntry> inventory = checkable_inventory(context, verdict);
 
     std::vector<std::vector<const Device*>> devices(fleet.nodes.size());
@@ -275,7 +265,7 @@ void check_inventory(const Context& context, Verdict& verdict) {
         const std::string& node = fleet.nodes[i].name;
         Entries entries;
         for (const InventoryEntry& entry : inventory)
-            if (is_for_node(entry, fleet.address_of(node))) entries.push_back(&entry);
+            if (entry.is_for(fleet.address_of(node))) entries.push_back(&entry);
         if (entries.empty()) context.notes[{Topic::not_in_inventory}].nodes.push_back(node);
         for (const InventoryEntry* entry : entries)
             check_gpu_count(node, devices[i], *entry, context, verdict);

@@ -1,8 +1,25 @@
 #include "orchestrator/verdict/figure_check.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace shakedown::verdict {
+namespace {
+
+/// The strictest for each clause, since a waiver of one clause must leave the others.
+std::map<std::string, double> bounds_missed(const std::vector<const Limit*>& limits, double value) {
+    std::map<std::string, double> bounds;
+    for (const Limit* limit : limits) {
+        if (!limit->is_missed_by(value)) continue;
+        const double bound = value < limit->min ? limit->min : limit->max;
+        double& kept = bounds.try_emplace(limit->name, bound).first->second;
+        if (std::abs(bound - value) > std::abs(kept - value)) kept = bound;
+    }
+    return bounds;
+}
+
+}  // namespace
 
 FigureCheck::Reading FigureCheck::read(Against against, double value, double reference,
                                        const Margins& margins, bool supported) const {
@@ -108,13 +125,14 @@ std::vector<Finding> FigureCheck::findings_for(double value) const {
     };
     add(by_peers(value));
     add(by_baseline(value));
-    if (value < group_.min || value > group_.max)
+    for (const auto& [clause, bound] : bounds_missed(yardstick_.limits, value))
         findings.push_back({.rule = rule::limit,
                             .against = Against::limit,
                             .figure = key_,
                             .value = value,
-                            .reference = value < group_.min ? group_.min : group_.max,
-                            .detail = OffReference{}});
+                            .reference = bound,
+                            .detail = OffReference{},
+                            .clause = clause});
     add(by_hardware(value));
     return findings;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,6 +52,13 @@ inline constexpr Rule port_firmware{"port_firmware"};
 inline constexpr Rule runs_hot{"runs_hot"};
 inline constexpr Rule broke_off{"broke_off"};
 inline constexpr Rule inventory{"inventory"};
+inline constexpr Rule replaced{"replaced"};
+
+/// Those that a waiver may name, besides the rules of health.
+inline constexpr std::array waivable{
+    peers,      baseline,  limit,     hardware,  two_groups,
+    noisy_tail, broke_off, inventory, dead_link, test_failed,
+};
 }  // namespace rule
 
 /// A fact, and what its peers have or the rules want.
@@ -137,10 +145,25 @@ struct DuringTasks {
     std::vector<std::string> tasks;
 };
 
+/// A serial number that the delivery list does not have for this node.
+struct WrongSerial {
+    std::string found;
+    std::vector<std::string> absent;  // those that the node should have, and lacks
+    std::string listed_for;           // another node
+    std::string place;                // in the rules
+};
+
+/// A GPU that the rules call replaced, and that has turned up in another slot.
+struct Returned {
+    std::string reason;
+    std::string place;  // in the rules
+};
+
 /// What a finding holds besides its figures. A Note tells of results that are not `ok`.
-using Detail = std::variant<std::monostate, PortDown, WeakPort, OffReference, BelowHardware,
-                            LoweredClock, NoisyTail, Fall, HashVote, Counter, Flag, Xid, Recovery,
-                            FabricState, OddSetting, Slowdown, Setting, DuringTasks, Note>;
+using Detail =
+    std::variant<std::monostate, PortDown, WeakPort, OffReference, BelowHardware, LoweredClock,
+                 NoisyTail, Fall, HashVote, Counter, Flag, Xid, Recovery, FabricState, OddSetting,
+                 Slowdown, Setting, DuringTasks, WrongSerial, Returned, Note>;
 
 /// The telemetry that points to a cause.
 struct Evidence {
@@ -149,6 +172,14 @@ struct Evidence {
     double reference = no_value;
     double temperature_c = no_value;
     Setting setting;
+};
+
+/// What a waiver says of a finding.
+struct Waived {
+    std::size_t number = 0;  // in Rules::waivers
+    std::string reason;
+    double until = 0;        // the start of its last day
+    bool has_ended = false;  // so the finding counts again
 };
 
 /// It is about the subject whose verdict holds it.
@@ -166,6 +197,10 @@ struct Finding {
     std::optional<Evidence> evidence;
     std::optional<LinkFault> link;
     std::vector<QuantityId> also;  // other figures that this cause has spoilt
+    std::string clause;            // the name of the limit that it misses
+    std::optional<Waived> waiver;
+
+    bool is_waived() const { return waiver && !waiver->has_ended; }
 };
 
 inline bool has_failure(const std::vector<Finding>& findings) {

@@ -97,12 +97,6 @@ void note_unlike_settings(const Fleet& fleet, Notes& notes) {
     }
 }
 
-/// The nodes that it takes to measure a subject again.
-std::vector<std::string> nodes_behind(const SubjectVerdict& own) {
-    if (own.kind() == SubjectKind::group) return hostlist::expand(own.subject.members);
-    return {own.node, own.subject.peer_node.empty() ? own.node : own.subject.peer_node};
-}
-
 /// A retest skips the cluster's commands, so it could not clear what they found.
 bool is_left_out_of_retests(const SubjectVerdict& own) {
     return own.kind() == SubjectKind::group && has_failure(own.findings) &&
@@ -111,9 +105,12 @@ bool is_left_out_of_retests(const SubjectVerdict& own) {
            });
 }
 
+}  // namespace
+
 void conclude(Verdict& verdict) {
     std::ranges::stable_sort(verdict.missing, hostlist::NaturalOrder{}, &Gap::node);
 
+    verdict.grade = Grade::pass;
     NodeNames exclude;
     NodeNames one_at_a_time;
     for (const Gap& missing : verdict.missing) {
@@ -134,10 +131,9 @@ void conclude(Verdict& verdict) {
     verdict.exclude.assign(exclude.begin(), exclude.end());
 }
 
-}  // namespace
-
-Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) {
-    Verdict verdict;
+Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline,
+              std::vector<Replacement> replacements) {
+    Verdict verdict{.replacements = std::move(replacements)};
     const PeerSettings settings(fleet);
     const Peers peers(fleet, rules, baseline, verdict.notes);
     const HardwareLimits hardware(fleet);
@@ -149,6 +145,7 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
             .push_back({fleet.node_of(each).name, each.id, each.subject, each.measured});
     }
     check_runs_and_nodes(context, verdict);
+    check_replacements(context, verdict);
     check_inventory(context, verdict);
     std::vector<bool> receives(fleet.subject_count());
     for (const Link& link : fleet.links) receives[link.to] = true;
@@ -166,6 +163,7 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
             rules.soften_for_health_check(own.findings);
             rules.soften_for_health_check(performance.findings);
         }
+        apply_waivers(context, i, own);
         if (has_failure(own.findings)) past_clearing.insert(i);
         if (add_performance(std::move(performance), health_check, own)) in_doubt.insert(i);
         note_oddities(device, receives[i], own, context);
@@ -174,13 +172,16 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
     check_full_power(context, verdict);
     in_doubt.merge(check_links(peers, context, verdict));
     check_fabric(peers, context, verdict);
+    for (std::size_t i = 0; i < verdict.size(); ++i) apply_waivers(context, i, verdict.of(i));
     NodeNames suspects;
     for (const std::size_t i : in_doubt)
-        if (!past_clearing.contains(i) && !is_left_out_of_retests(verdict.of(i)))
-            for (std::string& node : nodes_behind(verdict.of(i))) suspects.insert(std::move(node));
+        if (!past_clearing.contains(i) && !verdict.of(i).passes_by_waiver() &&
+            !is_left_out_of_retests(verdict.of(i)))
+            for (std::string& node : verdict.of(i).nodes_behind()) suspects.insert(std::move(node));
     check_limits_are_measured(context, verdict);
     check_baseline_is_used(baseline, peers, context, verdict);
     note_rules_without_effect(context, baseline);
+    note_unused_waivers(verdict, rules);
     note_partial_suites(fleet, verdict.notes);
     note_unlike_settings(fleet, verdict.notes);
 
@@ -189,6 +190,11 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline) 
     for (const Yardstick& yardstick : peers.yardsticks()) verdict.groups.push_back(yardstick.group);
     verdict.suspects.assign(suspects.begin(), suspects.end());
     return verdict;
+}
+
+std::vector<std::string> SubjectVerdict::nodes_behind() const {
+    if (kind() == SubjectKind::group) return hostlist::expand(subject.members);
+    return {node, subject.peer_node.empty() ? node : subject.peer_node};
 }
 
 std::size_t Verdict::count(Grade of_devices) const {

@@ -16,11 +16,12 @@ using Slots = std::multiset<std::string>;
 std::size_t gpus_expected_by(const Note& note, const Rules& rules) {
     if (note.topic == Topic::node_absent) {
         const auto entry = std::ranges::find(rules.inventory, note.place, &InventoryEntry::place);
-        return entry == rules.inventory.end() ? 0 : entry->gpus.value_or(0);
+        return entry == rules.inventory.end() ? 0 : entry->gpus.value_or(note.expected);
     }
-    const bool counts_gpus = note.topic == Topic::no_node_report || note.topic == Topic::recorded ||
-                             note.topic == Topic::gpus_not_found ||
-                             note.topic == Topic::too_few_gpus;
+    const bool counts_gpus =
+        note.topic == Topic::no_node_report || note.topic == Topic::recorded ||
+        note.topic == Topic::gpus_not_found || note.topic == Topic::too_few_gpus ||
+        note.topic == Topic::no_successor || note.topic == Topic::serial_missing;
     return counts_gpus ? note.expected : 0;
 }
 

@@ -25,6 +25,9 @@ enum class Topic {
     // Limits and the inventory
     limit_unmatched, limit_unmeasured, unknown_fact, fact_unavailable, too_few_gpus, extra_gpus,
     node_absent, not_in_inventory,
+    // Repairs, waivers and the delivery list
+    no_successor, successor_untested, replaced_unmatched, displaced, waiver_unused, serial_missing,
+    not_on_delivery_list, delivery_unused, own_nodes_only, signed_otherwise,
     // Health
     cpu_device, no_telemetry, unchecked, rule_off,
     // Peers and the baseline

@@ -30,7 +30,7 @@ std::vector<Finding> folded(std::vector<Ranked> ranked) {
     for (Ranked& next : ranked) {
         const auto leader = std::ranges::find_if(findings, [&](const Finding& known) {
             return known.cause.is_known && known.cause == next.finding.cause &&
-                   known.against == next.finding.against &&
+                   known.against == next.finding.against && known.clause == next.finding.clause &&
                    (known.rule == rule::two_groups) == (next.finding.rule == rule::two_groups);
         });
         if (leader == findings.end())

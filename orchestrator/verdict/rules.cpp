@@ -67,6 +67,38 @@ bool Limit::applies_to(const Device& device) const {
                                [this](const Visit& visit) { return applies_to(visit); });
 }
 
+bool InventoryEntry::is_for(const fleet::NodeAddress& node) const {
+    return nodes.empty() || lists_node(nodes, node);
+}
+
+bool InventoryEntry::is_for(const Device& device) const {
+    return model.empty() || matches(model, device.model) || matches(model, kind_of(device));
+}
+
+bool lists_node(const std::vector<std::string>& sorted, const fleet::NodeAddress& node) {
+    return std::ranges::binary_search(sorted, node.name) ||
+           std::ranges::binary_search(sorted, node.full_name());
+}
+
+std::string plain_serial(std::string_view serial) {
+    while (serial.size() > 1 && serial.front() == '0') serial.remove_prefix(1);
+    return lower_case(serial);
+}
+
+std::string serial_of(const Device& device) {
+    const std::string_view serial = fact(device.facts, device_fact::serial);
+    return std::string(serial == unavailable ? "" : serial);
+}
+
+bool names_device(const std::string& name, const Device& device) {
+    const std::string id = lower_case(device.id);
+    const std::string wanted = lower_case(name);
+    if (id == wanted || id == "gpu-" + wanted) return true;
+    if (has_uuid(device.id) && wanted.size() > 4 && id.starts_with(wanted + '-')) return true;
+    const std::string serial = serial_of(device);
+    return !serial.empty() && plain_serial(serial) == plain_serial(name);
+}
+
 Grade Rules::ceiling_of(Rule rule) const {
     return ceiling_in(health, rule);
 }

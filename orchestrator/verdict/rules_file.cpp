@@ -1,14 +1,14 @@
-#include <fmt/format.h>
+#include "orchestrator/verdict/rules_file.hpp"
 
 #include <algorithm>
 
+#include "model/clock.hpp"
 #include "model/embedded_file.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 #include "orchestrator/config/yaml.hpp"
-#include "orchestrator/hostlist/hostlist.hpp"
+#include "orchestrator/store/files.hpp"
 #include "orchestrator/verdict/checks.hpp"
-#include "orchestrator/verdict/rules.hpp"
 #include "orchestrator/verdict/yaml_values.hpp"
 
 namespace shakedown {
@@ -17,10 +17,6 @@ extern const EmbeddedFiles built_in_rules;
 
 namespace shakedown::verdict {
 namespace {
-
-std::string place_of(const config::Node& node) {
-    return fmt::format("{}:{}", node.file, node.line);
-}
 
 bool is_optional(const config::Node& entry) {
     const config::Node* optional = entry.find("optional");
@@ -124,7 +120,8 @@ void read_thresholds(const config::Node& node, Rules& rules) {
 }
 
 Limit read_limit(const config::Node& node) {
-    node.allow_keys({"model", "metric", "params", "backend", "unit", "min", "max", "optional"});
+    node.allow_keys(
+        {"name", "model", "metric", "params", "backend", "unit", "min", "max", "optional"});
     Limit limit{.place = place_of(node),
                 .model = text_in(node, "model"),
                 .metric = node.at("metric").text(),
@@ -133,38 +130,38 @@ Limit read_limit(const config::Node& node) {
                 .unit = text_in(node, "unit"),
                 .min = number_in(node, "min"),
                 .max = number_in(node, "max"),
-                .optional = is_optional(node)};
+                .optional = is_optional(node),
+                .name = text_in(node, "name")};
     if (!has_value(limit.min) && !has_value(limit.max)) node.refuse("a limit needs min or max");
     if (limit.min > limit.max) node.refuse("min is above max, so nothing could pass");
     return limit;
 }
 
-/// The limit of one host list holds for all of them together, and before any is spelt out.
-void limit_hosts(const config::Node& inventory) {
-    std::size_t hosts = 0;
-    for (const config::Node& entry : inventory.items()) {
-        const config::Node* lists = entry.find("nodes");
-        if (lists == nullptr) continue;
-        for (const config::Node& list : lists->items()) {
-            hosts += list.read(hostlist::count);
-            if (hosts > hostlist::max_hosts)
-                list.refuse(fmt::format("the inventory names more than {} hosts in all",
-                                        hostlist::max_hosts));
-        }
-    }
-}
+/// Reads each once, however many entries name it.
+class DeliveryLists {
+public:
+    explicit DeliveryLists(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-InventoryEntry read_inventory_entry(const config::Node& node) {
-    node.allow_keys({"nodes", "model", "gpus", "ports", "facts", "optional"});
-    InventoryEntry entry{
-        .place = place_of(node), .model = text_in(node, "model"), .optional = is_optional(node)};
-    if (const config::Node* lists = node.find("nodes")) {
-        for (const config::Node& list : lists->items())
-            for (std::string& name : list.read(hostlist::expand))
-                entry.nodes.push_back(std::move(name));
-        if (entry.nodes.empty()) lists->refuse_value("names no node");
-        std::ranges::sort(entry.nodes);
+    std::shared_ptr<const DeliveryList> named_by(const config::Node& value) {
+        return value.read([this](const std::string& name) {
+            auto& list = lists_[name];
+            if (!list) list = std::make_shared<DeliveryList>(read_delivery_list(folder_ / name));
+            return list;
+        });
     }
+
+private:
+    std::filesystem::path folder_;
+    std::map<std::string, std::shared_ptr<const DeliveryList>> lists_;
+};
+
+InventoryEntry read_inventory_entry(const config::Node& node, DeliveryLists& tables) {
+    node.allow_keys({"nodes", "model", "gpus", "ports", "facts", "devices", "optional"});
+    InventoryEntry entry{.place = place_of(node),
+                         .nodes = nodes_in(node),
+                         .model = text_in(node, "model"),
+                         .optional = is_optional(node)};
+    if (const config::Node* table = node.find("devices")) entry.delivery = tables.named_by(*table);
     if (const config::Node* gpus = node.find("gpus")) entry.gpus = gpus->read(parse_count);
     if (const config::Node* ports = node.find("ports")) entry.ports = ports->read(parse_count);
     if (const config::Node* facts = node.find("facts"))
@@ -173,9 +170,10 @@ InventoryEntry read_inventory_entry(const config::Node& node) {
     return entry;
 }
 
-Rules amended(Rules rules, const config::Node& root) {
+/// The files that it names are looked for from `folder`.
+Rules amended(Rules rules, const config::Node& root, const std::filesystem::path& folder) {
     root.allow_keys({"tolerance", "peers", "hardware", "health", "health_check", "thresholds",
-                     "limits", "inventory"});
+                     "limits", "inventory", "replaced", "waivers"});
     if (const config::Node* node = root.find("tolerance")) read_tolerance(*node, rules);
     if (const config::Node* node = root.find("peers")) read_peers(*node, rules);
     if (const config::Node* node = root.find("hardware")) read_hardware(*node, rules);
@@ -186,9 +184,13 @@ Rules amended(Rules rules, const config::Node& root) {
         for (const config::Node& item : node->items()) rules.limits.push_back(read_limit(item));
     if (const config::Node* node = root.find("inventory")) {
         limit_hosts(*node);
+        DeliveryLists tables(folder);
         for (const config::Node& item : node->items())
-            rules.inventory.push_back(read_inventory_entry(item));
+            rules.inventory.push_back(read_inventory_entry(item, tables));
     }
+    if (const config::Node* node = root.find("replaced")) rules.replaced = read_replaced(*node);
+    if (const config::Node* node = root.find("waivers"))
+        rules.waivers = read_waivers(*node, rules.limits);
     return rules;
 }
 
@@ -203,14 +205,18 @@ Rules site_rules(const config::Node& root, const std::string& name) {
         for (const auto& listed : defaults.health_check) names.emplace_back(listed.first);
         node->allow_keys(names);
     }
-    return amended(defaults, root);
+    return amended(defaults, root, std::filesystem::path(name).parent_path());
 }
 
 }  // namespace
 
-Rules default_rules() {
+config::Node default_rules_tree() {
     const EmbeddedFile& file = built_in_rules.front();
-    return amended({}, config::parse_yaml(file.text, std::string(file.name)));
+    return config::parse_yaml(file.text, std::string(file.name));
+}
+
+Rules default_rules() {
+    return amended({.now = wall_time()}, default_rules_tree(), {});
 }
 
 Rules read_rules(const std::string& file) {
@@ -219,6 +225,15 @@ Rules read_rules(const std::string& file) {
 
 Rules parse_rules(std::string_view text, const std::string& name) {
     return site_rules(config::parse_yaml(text, name), name);
+}
+
+Rules read_signed_rules(const std::filesystem::path& file) {
+    const config::Node root =
+        config::parse_yaml(store::read_file(file, config::max_file_bytes), file.filename());
+    Rules rules = site_rules(root, file);
+    for (const std::string_view name : health_rule_names())
+        if (root.at("health").find(name) == nullptr) rules.health[name] = Severity::off;
+    return rules;
 }
 
 }  // namespace shakedown::verdict

@@ -218,6 +218,7 @@ private:
             finding.against = Against::limit;
             finding.value = load.carried / flows;
             finding.reference = limit.min;
+            finding.clause = limit.name;
             charge(slow, accused.end, std::move(finding), {limit.min * flows, flows});
         }
     }

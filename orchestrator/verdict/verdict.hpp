@@ -48,6 +48,12 @@ struct SubjectVerdict {
         return is_device() || grade != Grade::pass || !cleared.empty() ||
                (measured && kind() != SubjectKind::group);
     }
+    bool passes_by_waiver() const {
+        return lacks.empty() && !has_failure(findings) &&
+               std::ranges::any_of(findings, &Finding::is_waived);
+    }
+    /// The nodes that it takes to measure it again.
+    std::vector<std::string> nodes_behind() const;
     /// Whether a fault of it lies within `node`.
     bool is_in_node() const {
         return network_switch.empty() && subject.members.empty() &&
@@ -75,6 +81,21 @@ struct PeerGroup {
     double max = no_value;
 };
 
+/// A GPU that has left its slot, and what became of the slot.
+struct Replacement {
+    std::string node;
+    std::string pci_address;  // this and the serial numbers are empty where they are unknown
+    std::string device;
+    std::string serial;
+    std::string reason;
+    std::string place;      // in the rules; empty where a retest has only presumed it
+    std::size_t run = 0;    // the most thorough that it had there, in Fleet::runs
+    std::string successor;  // empty while the slot is
+    std::string successor_serial;
+    std::vector<Finding> findings;  // what spoke against it; they no longer count
+    std::vector<Note> lacks;
+};
+
 struct Verdict {
     Grade grade = Grade::pass;               // never `warn`: warnings pass
     std::vector<SubjectVerdict> devices;     // one for each of Fleet::devices, in that order
@@ -85,6 +106,7 @@ struct Verdict {
     std::vector<std::string> exclude;        // the nodes that failed or are incomplete
     std::vector<std::string> suspects;       // the nodes on which a retest could clear a device
     std::vector<std::string> one_at_a_time;  // those of them whose GPUs must be retested in turn
+    std::vector<Replacement> replacements;   // by node; these GPUs are not among `devices`
 
     /// `devices` and then `subjects`, under the index of Fleet::subject.
     SubjectVerdict& of(std::size_t i) {

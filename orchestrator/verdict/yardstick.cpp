@@ -91,7 +91,7 @@ Yardstick YardstickMaker::make(PeerGroup group, const Members& members) {
     set_by_peers(yardstick, members);
     if (!baseline_.references.empty()) find_reference(yardstick);
     if (yardstick.reference != nullptr) set_by_baseline(yardstick);
-    set_by_limits(yardstick.group, *members.visits.back());
+    set_by_limits(yardstick, *members.visits.back());
     if (members.links.empty()) call_witnesses(yardstick, members);
     return yardstick;
 }
@@ -268,10 +268,12 @@ void YardstickMaker::set_by_baseline(Yardstick& yardstick) {
         yardstick.witnesses.add_baseline(facts->second);
 }
 
-void YardstickMaker::set_by_limits(PeerGroup& group, const Visit& example) const {
+void YardstickMaker::set_by_limits(Yardstick& yardstick, const Visit& example) const {
+    PeerGroup& group = yardstick.group;
     for (const Limit& limit : rules_.limits) {
         if (!limit.applies_to(fleet_.quantities[group.quantity]) || !limit.applies_to(example))
             continue;
+        yardstick.limits.push_back(&limit);
         group.min = std::fmax(group.min, limit.min);
         group.max = std::fmin(group.max, limit.max);
     }

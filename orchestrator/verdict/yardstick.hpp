@@ -60,6 +60,7 @@ struct Yardstick {
     Scale means;                         // this and `tails`: of a distribution only
     Scale tails;
     Scale falls;  // of a series only
+    std::vector<const Limit*> limits;
     Witnesses witnesses;
     std::size_t failed_elsewhere = 0;  // the members that came here with a failed figure
 
@@ -92,7 +93,7 @@ private:
     void find_reference(Yardstick& yardstick);
     double spread_behind(const Reference& reference, const PeerGroup& group);
     void set_by_baseline(Yardstick& yardstick);
-    void set_by_limits(PeerGroup& group, const Visit& example) const;
+    void set_by_limits(Yardstick& yardstick, const Visit& example) const;
     void call_witnesses(Yardstick& yardstick, const Members& members) const;
 
     const Fleet& fleet_;

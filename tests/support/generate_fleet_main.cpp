@@ -17,7 +17,7 @@ usage: generate-fleet DIR [OPTION VALUE]...
   --nodes COUNT:GPUS   200:h100x8, or 1:k20x3,v100; may be repeated (default 1:h100x4)
   --fault 'KIND [node=N[-M]] [gpu=N] [metric=PATTERN] [amount=20%]'     counted from 0
                        slow, hot, narrow_link, wrong_answer, timeout, xid, ecc, other_driver,
-                       missing_gpu or missing_node; may be repeated
+                       missing_gpu, missing_node or exchanged; may be repeated
   --detail full|summaries|lean
   --backends cuda,opencl
   --mode concurrent|isolated

@@ -94,8 +94,16 @@ bool GeneratedFleet::is_missing(std::size_t node) const {
     return has_fault(node, FaultKind::missing_node);
 }
 
+Dice GeneratedFleet::hardware_of(std::size_t node, std::size_t gpu) const {
+    const Dice first = Dice(plan_.seed).of(chassis_of(node)).of(gpu);
+    const bool is_exchanged = std::ranges::any_of(faults_of(node), [&](const Fault& fault) {
+        return fault.kind == FaultKind::exchanged && fault.gpu == gpu;
+    });
+    return is_exchanged ? first.of("spare") : first;
+}
+
 std::string GeneratedFleet::device_id(std::size_t node, std::size_t gpu) const {
-    Dice dice = Dice(plan_.seed).of(chassis_of(node)).of(gpu).of("uuid");
+    Dice dice = hardware_of(node, gpu).of("uuid");
     const std::uint64_t high = dice.bits();
     const std::uint64_t low = dice.bits();
     return fmt::format("GPU-{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32, (high >> 16) & 0xffff,
@@ -119,7 +127,7 @@ NodeReport GeneratedFleet::report(std::size_t node) const {
                              [slot](const Fault& fault) { return fault.gpu == slot; });
         if (std::ranges::count(faults, FaultKind::missing_gpu, &Fault::kind) > 0) continue;
 
-        const Dice hardware = Dice(plan_.seed).of(chassis_of(node)).of(slot);
+        const Dice hardware = hardware_of(node, slot);
         GeneratedGpu{
             .plan = plan_,
             .model = gpus[slot],

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/report.hpp"
+#include "tests/support/dice.hpp"
 
 /// Made-up reports of the real size and shape, for tests and benchmarks. They are labelled
 /// `Origin::generated`; their figures are plausible, and none of them was measured.
@@ -37,10 +38,11 @@ enum class FaultKind {
     other_driver,  // on the whole node
     missing_gpu,
     missing_node,
+    exchanged,  // no fault: the slot holds another GPU
 };
 constexpr auto names_of(FaultKind) {
     return words("slow", "hot", "narrow_link", "wrong_answer", "timeout", "xid", "ecc",
-                 "other_driver", "missing_gpu", "missing_node");
+                 "other_driver", "missing_gpu", "missing_node", "exchanged");
 }
 
 struct Fault {
@@ -92,6 +94,7 @@ public:
     std::string device_id(std::size_t node, std::size_t gpu) const;
 
 private:
+    Dice hardware_of(std::size_t node, std::size_t gpu) const;
     std::size_t chassis_of(std::size_t node) const;
     const std::vector<GpuModel>& gpus_of(std::size_t node) const;
     std::span<const Fault> faults_of(std::size_t node) const;

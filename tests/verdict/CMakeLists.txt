@@ -2,7 +2,8 @@ shakedown_tests(verdict
     SOURCES baseline_test.cpp causes_test.cpp groups_test.cpp hardware_test.cpp health_test.cpp
             health_cases_test.cpp hosts_test.cpp peers_test.cpp rules_test.cpp simulation_test.cpp
             compute_test.cpp subjects_test.cpp
-    LINK shakedown::wording)
+            clauses_test.cpp delivery_test.cpp replacements_test.cpp waivers_test.cpp
+    LINK shakedown::support shakedown::wording)
 
 add_executable(verdict-benchmark verdict_benchmark.cpp)
 target_link_libraries(verdict-benchmark PRIVATE shakedown::wording)

@@ -8,10 +8,11 @@ shakedown_module(html
             sections/headlines.cpp sections/inventory.cpp sections/method.cpp sections/spread.cpp
             sections/hardware.cpp sections/verdict.cpp
             sheets/figures.cpp sheets/identity.cpp sheets/sheet.cpp sheets/telemetry.cpp
+            sections/clauses.cpp sections/signing.cpp
     PUBLIC shakedown::verdict shakedown::compare shakedown::output
     PRIVATE shakedown::hostlist shakedown::text shakedown::unicode)
 shakedown_embed(shakedown_html page_styles
     assets/theme.css assets/layout.css assets/charts.css assets/sections.css assets/comparison.css
-    assets/narrow.css assets/print.css)
+    assets/narrow.css assets/print.css assets/signing.css)
 shakedown_embed(shakedown_html page_scripts
     assets/page.js assets/sheets.js assets/comparison.js assets/save_svg.js)

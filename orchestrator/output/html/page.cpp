@@ -27,10 +27,10 @@ std::vector<Section> sections_of(const PageData& page, std::size_t room) {
         page.assessment.inputs.runs.size() > 1
             ? drift_section(compare::History(page.fleet, page.assessment.rules, page.drift_only))
             : Section{};
-    std::vector<Section> sections{fleet_map_section(page), drift,
-                                  headlines_section(page), hardware_section(page),
-                                  spread_section(page),    charts_section(page),
-                                  inventory_section(page), method_section(page)};
+    std::vector<Section> sections{
+        contract_section(page),  fleet_map_section(page), drift,
+        headlines_section(page), hardware_section(page),  spread_section(page),
+        charts_section(page),    inventory_section(page), method_section(page)};
     for (const Section& section : sections) room -= std::min(room, section.body.source().size());
     sections.push_back(evidence_section(page, std::clamp(room, least_for_sheets, most_for_sheets)));
     std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
@@ -38,7 +38,7 @@ std::vector<Section> sections_of(const PageData& page, std::size_t room) {
 }
 
 Markup document_body(const PageData& page) {
-    const Markup summary = verdict_summary(page);
+    const Markup summary = signing_sheet(page) += verdict_summary(page);
     const std::size_t room =
         most_section_bytes - std::min(most_section_bytes, summary.source().size());
     Element contents("nav");
@@ -57,7 +57,11 @@ Markup document_body(const PageData& page) {
 }  // namespace
 
 std::string report_page(const verdict::Inputs& inputs, const std::vector<std::string>& drift_only) {
-    const verdict::Assessment assessment = verdict::assess(inputs, fleet::every_figure);
+    return report_page(verdict::assess(inputs, fleet::every_figure), drift_only);
+}
+
+std::string report_page(const verdict::Assessment& assessment,
+                        const std::vector<std::string>& drift_only) {
     fleet::require_matches(drift_only, assessment.fleet);
     PageData page(assessment);
     page.drift_only = drift_only;

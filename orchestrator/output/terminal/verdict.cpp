@@ -14,6 +14,7 @@
 #include "orchestrator/output/terminal/vocabulary.hpp"
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/headline.hpp"
+#include "orchestrator/text/repairs.hpp"
 #include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -50,6 +51,8 @@ public:
         print_devices("Incomplete", Grade::incomplete, most_bad_devices);
         print_missing();
         print_devices("Warnings", Grade::warn, most_other_devices);
+        print_list("Waived", text::waivers_in_words(verdict_, assessment_.rules));
+        print_list("Replaced", text::each_of(verdict_.replacements, text::replacement_in_words));
         print_cleared();
         print_hardware_shares(printer_, fleet_);
         print_list("Left out, and other notes", text::sentences(verdict_.notes));
@@ -74,6 +77,9 @@ private:
         if (!inputs.baseline.empty())
             printer_.paragraph({"baseline " + inputs.baseline, Style::faint});
         if (!inputs.rules.empty()) printer_.paragraph({"rules " + inputs.rules, Style::faint});
+        if (inputs.signing)
+            printer_.paragraph(
+                {"as of its signing, " + text::date_and_time(inputs.signing->time), Style::faint});
     }
 
     void print_devices(std::string_view title, Grade grade, std::size_t most) {
@@ -265,7 +271,8 @@ private:
         if (steps.exclude.empty()) return;
         printer_.heading("To keep a job off these nodes");
         for (const std::string& option : steps.exclude) printer_.line("  " + option);
-        printer_.heading("To drain them (Shakedown never changes a node's state)");
+        if (!steps.drain.empty())
+            printer_.heading("To drain them (Shakedown never changes a node's state)");
         for (const std::string& command : steps.drain) printer_.line("  " + command);
         printer_.heading(fleet_.has_origin(Origin::imported)
                              ? "To measure them with Shakedown (only the tool behind an imported "

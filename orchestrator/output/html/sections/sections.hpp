@@ -11,6 +11,16 @@
 /// The parts of the page, from top to bottom. Each has a source file of its own.
 namespace shakedown::html {
 
+/// Tables under their headings: what was asked and how it came out, what is waived, and what was
+/// replaced.
+Markup contract_tables(const PageData& page);
+
+/// What both sides sign: those, and the runs. Empty but for a sign-off.
+Markup signing_sheet(const PageData& page);
+
+/// The same tables on any other page, if its rules have a contract.
+Section contract_section(const PageData& page);
+
 /// The first screen: the verdict, the counts, and each bad device with its cause.
 Markup verdict_summary(const PageData& page);
 

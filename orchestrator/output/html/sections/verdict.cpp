@@ -222,10 +222,11 @@ Markup commands_to_paste(const PageData& page) {
         for (const std::string& command : commands) all += tag("code", command);
         return all;
     };
-    return withheld += fold(
-               tag("span", "Next steps", tag("small", "commands for the administrator")),
-               tag("dl.commands", entry("Keep jobs off", lines(steps.exclude)),
-                   entry("Drain", lines(steps.drain)), entry("Retest", tag("code", steps.retest))));
+    return withheld +=
+           fold(tag("span", "Next steps", tag("small", "commands for the administrator")),
+                tag("dl.commands", entry("Keep jobs off", lines(steps.exclude)),
+                    steps.drain.empty() ? Markup() : entry("Drain", lines(steps.drain)),
+                    entry("Retest", tag("code", steps.retest))));
 }
 
 }  // namespace
