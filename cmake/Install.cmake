@@ -1,7 +1,7 @@
 # The installed tree and its packages. Nothing in the tree knows its prefix, so it can be moved:
 # `shakedown` finds the other programs beside itself, and kernels and suites are built in.
 
-foreach(program shakedown shakedown-fabric shakedown-monitor shakedown-worker-opencl
+foreach(program shakedown shakedown-fabric shakedown-host shakedown-monitor shakedown-worker-opencl
                 ${SHAKEDOWN_CUDA_WORKER})
     if(TARGET ${program})
         # Keeps the way to a site's own HDF5, which the loader would not find by itself.

@@ -3,5 +3,9 @@
 name: fabric
 every_backend: false
 benchmarks:
+  host.bandwidth:
+  host.latency:
+  peer.bandwidth:
+  peer.latency:
   fabric.bandwidth:  # `--set fabric.bandwidth.pairs=all` measures every pair of a rail
   fabric.latency:

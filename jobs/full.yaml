@@ -1,5 +1,6 @@
 # The acceptance suite: every benchmark but load.pulse, on every back end. Links are measured
 # wherever there are any.
+# The acceptance suite: every benchmark but load.pulse. Those of one device run on every back end.
 # `shakedown list` shows each benchmark's parameters. The keys below are at their defaults.
 name: full
 mode: concurrent    # a node's GPUs at the same time; `isolated` takes them one after another
@@ -34,5 +35,9 @@ benchmarks:
   load.sustained:
   load.burn:        # draws each GPU's power limit for 4 s; `--set load.burn=off` leaves it out
   compute.errors:
+  host.bandwidth:
+  host.latency:
+  peer.bandwidth:
+  peer.latency:
   fabric.bandwidth:
   fabric.latency:

@@ -9,6 +9,7 @@ set(folders
     compute
     load
     fabric
+    host
     peer)
 
 # A folder's .cpp files are host code. Each NAME.cu and NAME.cl is one program of kernels, and

@@ -5,6 +5,7 @@
 #include "kernels/atomic/benchmarks.hpp"
 #include "kernels/compute/benchmarks.hpp"
 #include "kernels/fabric/benchmarks.hpp"
+#include "kernels/host/benchmarks.hpp"
 #include "kernels/latency/benchmarks.hpp"
 #include "kernels/launch/benchmarks.hpp"
 #include "kernels/load/benchmarks.hpp"
@@ -46,7 +47,10 @@ const std::vector<Benchmark>& catalog() {
         load::burn(),
         load::pulse(),
         compute::errors(),
+        host::bandwidth(),
+        host::latency(),
         peer::bandwidth(),
+        peer::latency(),
     };
     // clang-format on
     return benchmarks;

@@ -14,16 +14,18 @@ struct BackendInfo {
     std::string_view name;
     bool has_cpu_devices = false;
     bool precompiles = false;  // its worker has code for the GPUs of one toolkit, and no others
-    bool measures_pairs = false;
 };
 
 /// In order of preference.
 inline constexpr std::array backend_infos{
     BackendInfo{.name = "cuda", .precompiles = true},
-    BackendInfo{.name = "opencl", .has_cpu_devices = true, .measures_pairs = true},
+    BackendInfo{.name = "opencl", .has_cpu_devices = true},
 };
 
-/// `backend_can(name, &BackendInfo::measures_pairs)`. An unknown back end can do nothing.
+/// Of the results about a host's own memory, which no suite can choose.
+inline constexpr const char* host_backend = "host";
+
+/// `backend_can(name, &BackendInfo::precompiles)`. An unknown back end can do nothing.
 inline bool backend_can(std::string_view backend, bool BackendInfo::* ability) {
     const auto* info = std::ranges::find(backend_infos, backend, &BackendInfo::name);
     return info != backend_infos.end() && info->*ability;

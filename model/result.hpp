@@ -47,6 +47,7 @@ constexpr auto names_of(Mode) {
 namespace detail_key {
 inline constexpr const char* hash = "hash";
 inline constexpr const char* hash_of = "hash_of";
+inline constexpr const char* caveat = "caveat";  // why the figure is not judged
 }  // namespace detail_key
 
 /// One metric at one set of parameters, of one subject through one back end. Two results are

@@ -64,10 +64,12 @@ private:
     }
 
     protocol::Finished answer(const protocol::Measure& request) {
-        if (!device_) throw std::logic_error("asked to measure before a device was open");
+        if (!device_ && backend_.host() == nullptr)
+            throw std::logic_error("asked to measure before a device was open");
         const CoreWatch core;
         const bool is_warm = idle_ && idle_->seconds() < clocks_hold_s;
-        const kernels::Rig rig{*device_, opened_.device, *this, opened_.profile, this, is_warm};
+        const kernels::Rig rig{device_.get(), opened_.device, *this,          opened_.profile,
+                               this,          is_warm,        backend_.host()};
         const bool sound =
             kernels::Bench::run(kernels::find_benchmark(request.task.benchmark), request, rig);
         if (has_figure_) idle_.emplace();

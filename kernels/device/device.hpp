@@ -150,6 +150,8 @@ constexpr auto names_of(WaitMode) {
     return words("spin", "block");
 }
 
+class PeerAccess;
+
 class Device {
 public:
     virtual ~Device() = default;
@@ -167,6 +169,9 @@ public:
 
     /// By the vendor's library, which is loaded on first use.
     virtual std::unique_ptr<Product> bind_product(const ProductCall& call) = 0;
+
+    /// Null where the back end has none.
+    virtual PeerAccess* peer_access() { return nullptr; }
 
     /// A device spins until it is told otherwise.
     virtual void set_wait_mode(WaitMode mode) = 0;

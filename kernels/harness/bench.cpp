@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/harness/basic.hpp"
+#include "model/backends.hpp"
 
 namespace shakedown::kernels {
 namespace {
@@ -30,8 +31,9 @@ Bench::Bench(const Benchmark& benchmark, const protocol::Measure& request, const
     : request_(request),
       rig_(rig),
       options_(benchmark.info.parameters, request.task.settings),
-      timer_(kernel_timer(request.technique.gpu_timing, rig.device.capabilities())),
-      warm_(rig.is_warm) {}
+      timer_(rig.device == nullptr ? Timer::host
+                                   : kernel_timer(request.technique.gpu_timing, capabilities())),
+      warm_(rig.is_warm || rig.device == nullptr) {}
 
 bool Bench::run(const Benchmark& benchmark, const protocol::Measure& request, const Rig& rig) {
     Bench bench(benchmark, request, rig);
@@ -83,7 +85,7 @@ Samples Bench::sample_in_rounds(const std::function<double(std::uint64_t)>& seco
 
 Result Bench::row_for(const Point& point) const {
     return {.device = rig_.device_id,
-            .backend = capabilities().backend,
+            .backend = rig_.device == nullptr ? host_backend : capabilities().backend,
             .task = request_.task.benchmark,
             .metric = point.metric.name,
             .params = join_params(point.params),
@@ -104,8 +106,10 @@ Figures Bench::take_warm(const Result& row, const std::function<Figures()>& take
 }
 
 double Bench::report(const Point& point, Figures figures) const {
+    if (!figures.caveat.empty()) figures.details[detail_key::caveat] = figures.caveat;
     const auto send = [&](const Metric& metric, Standing standing, Samples samples) {
         Result row = row_for({metric, point.params, point.method, point.timer, standing});
+        row.judged = row.judged && figures.caveat.empty();
         row.details = join_params(figures.details);
         set_samples(row, std::move(samples));
         rig_.reporter.finished(row);

@@ -40,6 +40,7 @@ struct Figures {
     Samples samples;
     Params details;  // what calibration found, and the like
     std::vector<Twin> twins;
+    std::string caveat;  // why they say too little of the hardware to be judged, if they do
 };
 
 /// Where a benchmark's progress goes.
@@ -58,14 +59,17 @@ public:
     virtual protocol::Round ask(const protocol::NextRound& next) = 0;
 };
 
-/// One open device, and where its results go.
+class Host;
+
+/// One open device or else the host, and where its results go.
 struct Rig {
-    Device& device;
+    Device* device;
     std::string device_id;
     Reporter& reporter;
     bool profile = false;
     Coordinator* coordinator = nullptr;  // needed where a task has several workers
     bool is_warm = false;                // it has only just finished other work
+    Host* host = nullptr;
 };
 
 class Bench;
@@ -81,7 +85,8 @@ public:
     /// Runs a benchmark. False if a device error ended it, after which the process must not go on.
     static bool run(const Benchmark& benchmark, const protocol::Measure& request, const Rig& rig);
 
-    Device& device() const { return rig_.device; }
+    Device& device() const { return *rig_.device; }
+    Host& host() const { return *rig_.host; }  // in place of a device, for Scope::node
     const Capabilities& capabilities() const { return device().capabilities(); }
     const Options& options() const { return options_; }
     const Technique& technique() const { return request_.technique; }

@@ -1,96 +1,86 @@
-#include <optional>
-
+#include "kernels/device/peer_access.hpp"
 #include "kernels/memory/patterns.hpp"
 #include "kernels/peer/benchmarks.hpp"
-#include "kernels/peer/staging.hpp"
+#include "kernels/peer/ends.hpp"
 
 namespace shakedown::kernels::peer {
 namespace {
 
-const Metric peer_metric{.name = "peer.bandwidth",
+const Metric copy_metric{.name = "peer.bandwidth",
                          .title = "Copies from one device to another",
                          .unit = "GB/s",
                          .better = Better::higher,
-                         .side = Side::host};
+                         .side = Side::host,
+                         .tolerance = 0.10};
 
-constexpr std::size_t sender = 0;
-constexpr std::size_t receiver = 1;
-
-/// The ends tell each other how it went, so that a lost receiver cannot pass for a hidden one.
-Staging share_memory(const Bench& bench, std::uint64_t bytes) {
-    std::optional<Staging> staging;
-    if (bench.member() == receiver) staging.emplace(bytes);
-    const std::string address = bench.exchange(staging ? staging->address() : "").at(receiver);
-    std::string obstacle;
-    try {
-        if (!staging) staging.emplace(bytes, address);
-    } catch (const std::runtime_error& error) {
-        obstacle = error.what();
-    }
-    obstacle = bench.exchange(obstacle).at(sender);
-    if (!staging || !obstacle.empty())
-        throw Unsupported("the two workers cannot share host memory: " + obstacle);
-    return std::move(*staging);
+std::uint64_t copy_bytes(const Bench& bench, std::uint64_t usual) {
+    const Options& options = bench.options();
+    return options.is_auto("bytes") ? usual : memory::in_granules(options.whole("bytes"));
 }
 
-/// Gives the seconds until the last copy is on the receiver.
-double send_copies(const Buffer& buffer, Staging& staging, std::uint64_t copies) {
-    staging.await();
-    const Stopwatch watch;
-    for (std::uint64_t i = 0; i < copies; ++i) {
-        buffer.read_bytes(staging.bytes());
-        staging.signal();
-        staging.await();
-    }
-    return watch.seconds();
+Figures as_rates(Samples seconds, std::uint64_t bytes) {
+    for (double& sample : seconds) sample = static_cast<double>(bytes) / sample / 1e9;
+    return {std::move(seconds), {{"buffer_bytes", std::to_string(bytes)}}};
 }
 
-void receive_copies(Buffer& buffer, Staging& staging, std::uint64_t copies) {
-    staging.signal();
-    for (std::uint64_t i = 0; i < copies; ++i) {
-        staging.await();
-        buffer.write_bytes(staging.bytes());
-        staging.signal();
-    }
+Samples time_copies(const Bench& bench, Buffer& target, const Buffer& source) {
+    const auto copy = bench.device().peer_access()->bind_copy(target, source);
+    const auto seconds_for = [&](std::uint64_t times) {
+        const Stopwatch watch;
+        copy->run(times);
+        return watch.seconds();
+    };
+    // Half the usual length of a sample, since a node has many pairs.
+    const std::uint64_t times = calibrate_linear(1, 4096, kernel_seconds / 2, seconds_for);
+    return bench.sample([&] { return seconds_for(times) / static_cast<double>(times); });
 }
 
-Figures peer_figures(const Bench& bench) {
-    const std::uint64_t bytes = memory::in_granules(bench.options().whole("bytes"));
-    const auto buffer = bench.device().allocate(bytes);
-    Staging staging = share_memory(bench, bytes);
-    std::uint64_t round = 0;
-    Samples samples = bench.sample_in_rounds([&](std::uint64_t copies) {
-        const Pattern pattern = memory::make_pattern(bench.technique().seed, round++);
-        if (bench.member() == sender) {
-            memory::bind_write(bench.device(), *buffer, pattern)->run();
-            return send_copies(*buffer, staging, copies);
-        }
-        receive_copies(*buffer, staging, copies);
-        memory::verify_pattern(bench.device(), *buffer, pattern);
-        return 0.0;
-    });
-    for (double& sample : samples) sample = static_cast<double>(bytes) / sample / 1e9;
-    return {std::move(samples), {{"buffer_bytes", std::to_string(bytes)}}};
+Figures direct_copies(const Bench& bench) {
+    const std::uint64_t bytes = copy_bytes(bench, 64 << 20);
+    const Pattern pattern = memory::make_pattern(bench.technique().seed, 0);
+    const auto own = bench.device().allocate(bytes);
+    if (is_sender(bench))
+        memory::bind_write(bench.device(), *own, pattern)->run();
+    else
+        own->fill(0);
+    Samples seconds = on_loan(bench, is_sender(bench) ? nullptr : own.get(), bytes,
+                              [&](Buffer& target) { return time_copies(bench, target, *own); });
+    if (!is_sender(bench)) memory::verify_pattern(bench.device(), *own, pattern);
+    return as_rates(std::move(seconds), bytes);
+}
+
+Figures staged_copies(const Bench& bench) {
+    Device& device = bench.device();
+    const auto own = device.allocate(copy_bytes(bench, 16 << 20));
+    const auto pattern = [&](std::uint64_t round) {
+        return memory::make_pattern(bench.technique().seed, round);
+    };
+    return as_rates(
+        time_staged_copies(
+            bench, *own,
+            [&](auto round) { memory::bind_write(device, *own, pattern(round))->run(); },
+            [&](auto round) { memory::verify_pattern(device, *own, pattern(round)); }),
+        own->bytes());
 }
 
 void run_peer_copies(Bench& bench) {
-    // Not judged: through the host, healthy pairs differ with the sockets that they span.
-    bench.measure({peer_metric, {}, "host-staged/1", Timer::host, Standing::headline},
-                  [&] { return peer_figures(bench); });
+    measure_pair(bench, copy_metric, {"copy-engine-write/1", Timer::host, direct_copies},
+                 {"host-staged/1", Timer::host, staged_copies});
 }
 
 }  // namespace
 
 Benchmark bandwidth() {
-    return {{.name = peer_metric.name,
+    return {{.name = copy_metric.name,
              .summary = "Copies from each device of a node to each other one, verified",
              .parameters = {{.name = "bytes",
-                             .help = "size of one copy",
+                             .help = "size of one copy; auto: 64MiB, or 16MiB through the host",
                              .kind = ValueKind::bytes,
-                             .defaults = {"64MiB"},
+                             .defaults = {"auto"},
                              .least = memory::granule_bytes,
-                             .most = 0x1p32}},
-             .metrics = {peer_metric},
+                             .most = 0x1p32,
+                             .choices = {"auto"}}},
+             .metrics = {copy_metric},
              .scope = Scope::device_pair},
             run_peer_copies};
 }

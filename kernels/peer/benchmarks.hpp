@@ -5,5 +5,6 @@
 namespace shakedown::kernels::peer {
 
 Benchmark bandwidth();
+Benchmark latency();
 
 }  // namespace shakedown::kernels::peer

@@ -64,7 +64,7 @@ public:
         else
             name_unseen_gpus();
         tell_of_other_slices();
-        return {std::move(placed.bindings), std::move(events_)};
+        return {std::move(placed.bindings), std::move(events_), team_backend()};
     }
 
 private:
@@ -87,6 +87,13 @@ private:
             }
         }
         return views;
+    }
+
+    std::string team_backend() {
+        const std::vector<Discovery>& asked = ranks_.front().backends;
+        const auto most = std::ranges::max_element(
+            asked, {}, [&](const Discovery& each) { return served_[each.backend].size(); });
+        return most == asked.end() ? "" : most->backend;
     }
 
     void account_for(const Discovery& discovery) {

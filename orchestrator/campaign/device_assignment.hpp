@@ -37,8 +37,9 @@ struct Expectation {
 struct DeviceAssignment {
     std::vector<placement::Binding> bindings;
     std::vector<Event> events;  // what is missing or left out
+    std::string team_backend;   // for tasks of several devices: the first that lists the most
 
-    static auto fields(auto& s) { return std::tie(s.bindings, s.events); }
+    static auto fields(auto& s) { return std::tie(s.bindings, s.events, s.team_backend); }
 };
 
 /// Chooses the devices to measure, gives each to a rank, and accounts for the rest. `auto` takes

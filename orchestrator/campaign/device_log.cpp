@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/params.hpp"
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/text/format.hpp"
@@ -18,11 +19,16 @@ constexpr std::size_t most_complaints = 5;
 
 void ResultLog::add(const Result& result) {
     recorder_.add(result);
+    if (result.details.find(detail_key::caveat) != std::string::npos) {
+        const std::string note = fmt::format("{} is not held against peers: {}", result.metric,
+                                             split_params(result.details)[detail_key::caveat]);
+        if (caveats_.insert(note).second) recorder_.add(event_now(EventKind::note, note));
+    }
     if (exit_status_of(result.status) == ExitStatus::done || ++complaints_ > most_complaints)
         return;
-    std::string subject = text::short_id(result.device);
+    std::string subject = result.device.empty() ? "" : " " + text::short_id(result.device);
     if (!result.subject.peer.empty()) subject += " to " + text::short_id(result.subject.peer);
-    say(fmt::format("{} {} {} {}{}{}: {}: {}", node_, subject, result.backend, result.metric,
+    say(fmt::format("{}{} {} {}{}{}: {}: {}", node_, subject, result.backend, result.metric,
                     result.params.empty() ? "" : " ", result.params, name_of(result.status),
                     result.reason));
 }

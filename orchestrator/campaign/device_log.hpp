@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace shakedown::campaign {
 
-/// Records results, and tells of the first failures as they happen.
+/// Records results, notes their caveats, and tells of the first failures as they happen.
 class ResultLog {
 public:
     ResultLog(Recorder& recorder, std::string node) : recorder_(recorder), node_(std::move(node)) {}
@@ -20,6 +21,7 @@ private:
     Recorder& recorder_;
     std::string node_;
     std::size_t complaints_ = 0;
+    std::set<std::string> caveats_;
 };
 
 /// Records what is learnt about one device.

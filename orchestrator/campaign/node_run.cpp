@@ -9,6 +9,7 @@
 
 #include "model/fabric_run.hpp"
 #include "orchestrator/campaign/fabric_run.hpp"
+#include "orchestrator/campaign/host_run.hpp"
 #include "orchestrator/campaign/team_host.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
 #include "orchestrator/placement/launch.hpp"
@@ -113,9 +114,11 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
         rank_of_device.push_back(cluster_.own_node().ranks.at(binding.rank));
         places.push_back({binding.device, rank_of_device.back()});
     }
-    PairRun pairs(orders_, catalog, std::move(places), recorder);
+    PairRun pairs(orders_, catalog, std::move(places), assignment_.team_backend, recorder);
     if (cluster_.is_leader()) pairs.announce();
     FabricRun fabric(cluster_, orders_, catalog, terms_, recorder);
+    std::optional<HostRun> host;
+    if (cluster_.is_leader()) host.emplace(orders_, catalog, recorder);
     const std::size_t own_devices = std::ranges::count(rank_of_device, cluster_.rank());
 
     StartBarrier barrier(cluster_, rank_of_device, std::min(barrier_patience_s, terms_.timeout_s),
@@ -135,12 +138,14 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
     // No result may come before every rank has journalled what it owes. A rank that died sooner
     // would leave no trace of its device, and the others' results would pass for the whole node.
     cluster_.gather_on_node({});
+    if (host) host->run(programs_.host, terms_);  // while all else on the node waits
     lead_or_follow("");
 
     measure_devices(runs);
     if (pairs.needs_workers()) {
         recorder.flush();
-        with_teams(runs, [&] { pairs.run(cluster_, terms_, profile); });
+        const std::vector<DeviceRecord> unfit = unfit_devices(runs);
+        with_teams(runs, [&] { pairs.run(cluster_, terms_, unfit); });
         for (DeviceRun& run : runs) run.finish_pairs();
     }
     if (fabric.has_rounds()) fabric.measure(runs, programs_.fabric);
@@ -155,6 +160,18 @@ void NodeRun::measure_devices(std::list<DeviceRun>& runs) const {
             supervisor::pin_this_thread(spare);
             run.run();
         });
+}
+
+/// The leader learns which of the node's devices have turned out busy or broken.
+std::vector<DeviceRecord> NodeRun::unfit_devices(const std::list<DeviceRun>& runs) const {
+    std::vector<DeviceRecord> own;
+    for (const DeviceRun& run : runs)
+        if (run.device().state != DeviceState::ready) own.push_back(run.device());
+    std::vector<DeviceRecord> all;
+    for (const auto& payload : cluster_.gather_on_node(encode(own)))
+        if (payload)
+            std::ranges::move(decode<std::vector<DeviceRecord>>(*payload), std::back_inserter(all));
+    return all;
 }
 
 void NodeRun::with_teams(std::list<DeviceRun>& runs,

@@ -23,7 +23,7 @@ public:
 
     const DeviceAssignment& assignment() const { return assignment_; }
 
-    /// Measures this rank's devices, each on a thread of its own, and then the node's pairs.
+    /// Measures the host, this rank's devices, each on a thread of its own, and the node's pairs.
     void measure(Recorder& recorder, config::Catalog catalog, bool profile);
 
 private:
@@ -32,6 +32,7 @@ private:
     Expectation expectation(protocol::Surveyed survey) const;
     std::string lead_or_follow(std::optional<std::string> answer);
     void measure_devices(std::list<DeviceRun>& runs) const;
+    std::vector<DeviceRecord> unfit_devices(const std::list<DeviceRun>& runs) const;
     void with_teams(std::list<DeviceRun>& runs, const std::function<void()>& coordinate) const;
     void record_node(Recorder& recorder, config::Catalog catalog) const;
     AssignedDevice equip_device(std::size_t binding, std::size_t on_rank);

@@ -16,23 +16,29 @@ namespace shakedown::campaign {
 class PairRun {
 public:
     PairRun(const Orders& orders, config::Catalog catalog, std::vector<Team::Place> devices,
-            Recorder& recorder);
+            std::string backend, Recorder& recorder);
 
     /// Whether any pair is to be measured, and so the ranks must host its workers.
-    bool needs_workers() const;
+    bool needs_workers() const { return !owed_.empty(); }
 
     /// Journals what each pair owes.
     void announce();
 
-    /// For `host_teams`. Whatever goes wrong ends up in the records.
-    void run(cluster::Cluster& cluster, const ChildTerms& terms, bool profile);
+    /// For `host_teams`. No worker is shown an `unfit` device, which might take it down too.
+    /// Whatever goes wrong ends up in the records.
+    void run(cluster::Cluster& cluster, const ChildTerms& terms,
+             const std::vector<DeviceRecord>& unfit);
 
 private:
-    void measure_pairs(cluster::Cluster& cluster, const ChildTerms& terms, bool profile);
+    void pass_over(const DeviceRecord& unfit);
+    std::vector<std::string> start_workers(cluster::Cluster& cluster,
+                                           const ChildTerms& terms) const;
+    void measure_pairs(cluster::Cluster& cluster, const ChildTerms& terms);
     PairOutcome measure(const Pair& pair, Team& team);
-    bool excuses(DeviceState state) const;
+    void give_up(TaskQueue& queue, const Halt& halt) const;
 
     const Orders& orders_;
+    Suite suite_;
     config::Catalog catalog_;
     Recorder& recorder_;
     ResultLog log_;

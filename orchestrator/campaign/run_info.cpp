@@ -120,8 +120,9 @@ RunInfo new_run(const RunOptions& options, config::Catalog catalog) {
             "--idle-only cannot keep these commands from busy GPUs: the suite looks at no GPU, or "
             "has a command for the cluster");
     if (options.device_type.empty()) run.options[option::device_type] = default_device_type();
-    if (has_scope(run.suite, catalog, Scope::port_pair) &&
-        !has_scope(run.suite, catalog, Scope::device))
+    const auto has = [&](Scope scope) { return has_scope(run.suite, catalog, scope); };
+    const bool is_of_hosts = has(Scope::node) && !has(Scope::device_pair);
+    if (!has(Scope::device) && (has(Scope::port_pair) || is_of_hosts))
         run.options[option::links_alone] = "yes";
     choose_backends(run);
     if (options.prepare) cluster::load_mpi();  // that which the steps will find

@@ -5,7 +5,7 @@ find_package(pugixml 1.11 REQUIRED)
 shakedown_module(summary
     SOURCES terminal/benchmark_list.cpp terminal/details.cpp terminal/headlines.cpp
             terminal/inventory.cpp terminal/run_summary.cpp terminal/missing.cpp
-            terminal/hardware_shares.cpp terminal/show.cpp terminal/status.cpp
+            terminal/hardware_shares.cpp terminal/matrices.cpp terminal/show.cpp link_matrix.cpp terminal/status.cpp
     PUBLIC shakedown::fleet shakedown::text
     PRIVATE shakedown::config shakedown::hostlist shakedown::wording)
 

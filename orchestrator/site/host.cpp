@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "model/names.hpp"
 #include "model/sysfs.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
@@ -65,6 +66,15 @@ std::string governors(const fs::path& root) {
     return text;
 }
 
+/// x86 has a flag for it. Elsewhere the firmware's maker tells.
+std::string is_virtual(const fs::path& root) {
+    if (const std::string flags = value_in(root / "proc/cpuinfo", "flags"); !flags.empty())
+        return std::ranges::count(split(flags, ' '), "hypervisor") > 0 ? "yes" : "no";
+    const std::string maker = first_line(root / "sys/class/dmi/id/sys_vendor");
+    constexpr auto clouds = words("QEMU", "Amazon EC2", "Google", "Microsoft Corporation");
+    return std::ranges::count(clouds, maker) > 0 ? "yes" : "";
+}
+
 std::string memory_bytes(const fs::path& root) {
     const std::string total = value_in(root / "proc/meminfo", "MemTotal");
     const auto kibibytes = to_number(split(total, ' ').front());
@@ -97,6 +107,7 @@ Facts read_facts(const fs::path& root) {
         {host_fact::hostname, first_line(root / "proc/sys/kernel/hostname")},
         {host_fact::cpu, cpu_model(root)},
         {host_fact::cpu_count, cpu_count(root)},
+        {host_fact::virtual_machine, is_virtual(root)},
         {host_fact::governor, governors(root)},
         {host_fact::kernel, first_line(root / "proc/sys/kernel/osrelease")},
         {host_fact::os, os_name(root)},

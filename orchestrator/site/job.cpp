@@ -244,7 +244,7 @@ private:
         for (std::size_t starts = 1;; ++starts) {
             const std::string& plugin = plugins[(starts - 1) % plugins.size()];
             const auto [kind, loss] =
-                run_mpi_step(mpi_step(nodes_, nodes, plugin, scratch_ / "ranks"),
+                run_mpi_step(mpi_step(nodes_, nodes, plugin, scratch_ / "ranks", slurm_.version),
                              {command, run, patience_s_}, clock_);
             has_mpi_started_ = kind == MpiOutcome::Kind::ran;
             if (has_mpi_started_)

@@ -54,9 +54,13 @@ std::vector<std::string> ranks_on(const JobNodes& nodes) {
 }
 
 Step mpi_step(const JobNodes& job, const JobNodes& nodes, const std::string& plugin,
-              const std::string& rank_file) {
+              const std::string& rank_file, SlurmVersion version) {
     Step step{.nodes = ranks_on(nodes)};
     step.srun = srun_with(job, step.nodes.size(), has_gpus(nodes) ? 1 : 0, plugin);
+    // From 21.08 on a task's cgroup holds its own GPU alone, and no NVLink could be tested.
+    if (has_gpus(nodes) && version >= SlurmVersion{21, 8})
+        step.srun.emplace_back(version >= SlurmVersion{23, 11} ? "--gres-flags=allow-task-sharing"
+                                                               : "--gpu-bind=none");
     // Every version counts the nodes in the list, and from 23.11.4 on refuses --nodes beside it.
     step.srun.insert(step.srun.end(), {"--distribution=arbitrary", "--nodelist=" + rank_file});
     step.nodes.erase(std::unique(step.nodes.begin(), step.nodes.end()), step.nodes.end());

@@ -34,7 +34,7 @@ std::vector<std::string> ranks_on(const JobNodes& nodes);
 /// The step with those ranks, in that order. `rank_file` lists them, since 10,000 names do not fit
 /// an argument.
 Step mpi_step(const JobNodes& job, const JobNodes& nodes, const std::string& plugin,
-              const std::string& rank_file);
+              const std::string& rank_file, SlurmVersion version);
 
 /// Steps without MPI that have one task on each node, with all its GPUs. A node has a step to
 /// itself, so that a dead one holds up no other, unless there are more nodes than `most_steps`.

@@ -53,10 +53,12 @@ std::vector<fs::path> program_folders() {
 Programs find_programs(const std::vector<fs::path>& folders) {
     Programs found;
     for (const fs::path& folder : folders) {
-        const fs::path monitor = folder / "shakedown-monitor";
-        if (!found.monitor && is_program(monitor)) found.monitor = monitor;
-        const fs::path fabric = folder / "shakedown-fabric";
-        if (!found.fabric && is_program(fabric)) found.fabric = fabric;
+        const auto look_for = [&](std::optional<fs::path>& program, const char* name) {
+            if (!program && is_program(folder / name)) program = folder / name;
+        };
+        look_for(found.monitor, "shakedown-monitor");
+        look_for(found.fabric, "shakedown-fabric");
+        look_for(found.host, "shakedown-host");
         std::error_code error;
         for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
              entry.increment(error)) {

@@ -18,6 +18,7 @@ struct WorkerProgram {
 struct Programs {
     std::vector<WorkerProgram> workers;  // by back end, and the newest toolkit first
     std::optional<std::filesystem::path> monitor;
+    std::optional<std::filesystem::path> host;    // measures the machine's own memory
     std::optional<std::filesystem::path> fabric;  // the worker for a network port
 };
 

@@ -126,6 +126,7 @@ CauseWording wording_of(Cause cause) {
         "{value:.0f} MHz during the benchmark {task}, against {reference:.0f} MHz on its peers";
     constexpr std::string_view throttled =
         "throttled {share} of the time during the benchmark {task}{heat}";
+    constexpr std::string_view memory = "{value:.0f} GiB, against {reference:.0f} GiB on its peers";
     constexpr std::string_view setting = "{found}, against {expected} {where}";
     static const std::map<std::string_view, CauseWording> wordings = {
         {"wrong_answer", {"data corruption"}},
@@ -186,6 +187,11 @@ CauseWording wording_of(Cause cause) {
         {"port_pcie", {"a narrow or slow PCIe link to the adapter"}},
         {"port_errors", {"errors on the cable"}},
         {"port_firmware", {"a different adapter or firmware"}},
+        {"less_memory", {"less memory than its peers (a DIMM is missing or disabled)", memory}},
+        {"other_memory", {"a different amount of memory, which may be by design", memory}},
+        {"slow_memory", {"unknown: check the DIMMs' speed and the BIOS's memory settings"}},
+        {"virtual_machine", {"a virtual machine, which may share its memory with others"}},
+        {"shared_host", {"the run did not have the host to itself"}},
         {"every_link", {"slow with every partner"}},
         {"link_or_end", {"unknown: the link, or either of its ends"}},
         {"cpu_device", {"unknown: a CPU device's figures follow the load on its host"}},

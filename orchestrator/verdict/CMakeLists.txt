@@ -1,7 +1,8 @@
 shakedown_module(verdict
     SOURCES assess.cpp baseline.cpp baseline_file.cpp blame.cpp causes.cpp completeness.cpp
             contract.cpp figure_check.cpp full_power.cpp hardware.cpp hash_vote.cpp health.cpp
-            health_links.cpp health_memory.cpp judge.cpp links.cpp metric_names.cpp
+            health_links.cpp health_memory.cpp host_causes.cpp
+            judge.cpp links.cpp metric_names.cpp
             peer_settings.cpp peers.cpp performance.cpp rules.cpp rules_file.cpp scale.cpp
             two_groups.cpp witnesses.cpp yaml_values.cpp yardstick.cpp
             missing_gpus.cpp shared_faults.cpp

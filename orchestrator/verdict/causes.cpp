@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "model/backends.hpp"
+#include "orchestrator/verdict/host_causes.hpp"
+
 namespace shakedown::verdict {
 namespace {
 
@@ -182,6 +185,8 @@ bool shared_its_core(const Figure& figure, const Strain& strain, const Context& 
 Explanation likely_cause(const Device& device, const Figure& figure, const Yardstick& yardstick,
                          const Context& context) {
     if (device.type == DeviceType::cpu) return {{.name = "cpu_device", .is_known = false}};
+    if (context.fleet.quantities[figure.quantity].backend == host_backend)
+        return cause_in_host(device, figure, context);
     if (device.id.empty()) return {{.name = "no_telemetry", .is_known = false}};
     const Side side = context.fleet.metric_of(figure.quantity).side;
     const Strain* recorded = strain_behind(device, figure, context.fleet);

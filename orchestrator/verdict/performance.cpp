@@ -4,6 +4,7 @@
 #include "orchestrator/verdict/causes.hpp"
 #include "orchestrator/verdict/checks.hpp"
 #include "orchestrator/verdict/figure_check.hpp"
+#include "orchestrator/verdict/host_causes.hpp"
 
 namespace shakedown::verdict {
 namespace {
@@ -215,6 +216,10 @@ private:
             finding.level = Grade::warn;
             performance_.disturbances.insert(why.cause);
         }
+        // What the site itself demands holds for any host.
+        if (may_be_no_fault(why.cause) && finding.against != Against::limit &&
+            !peers_.yardsticks()[placed.group].has_binding_tolerance)
+            finding.level = Grade::warn;
         finding.run_id = run_of(figure).id;
         finding.cause = why.cause;
         finding.evidence = std::move(why.evidence);

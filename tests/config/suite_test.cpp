@@ -206,19 +206,19 @@ TEST(BuiltInSuites, MatchTheirFilesAndSurviveBeingWritten) {
     }
 }
 
-TEST(BuiltInSuites, MeasurePairsOnlyWhenAskedTo) {
+TEST(BuiltInSuites, MeasurePairsInFullOrWhenAskedTo) {
     const Catalog catalog = kernels::benchmark_infos();
     const auto has_pairs = [](const Suite& suite) {
         return std::ranges::count(suite.tasks, "peer.bandwidth", &Task::benchmark) > 0;
     };
-    EXPECT_FALSE(has_pairs(load_suite("full", {}, catalog)));
-    EXPECT_FALSE(has_pairs(load_suite("full", {.only = {"*.bandwidth"}}, catalog)));
+    EXPECT_TRUE(has_pairs(load_suite("full", {}, catalog)));
+    EXPECT_FALSE(has_pairs(load_suite("quick", {.only = {"*.bandwidth"}}, catalog)));
     EXPECT_FALSE(has_pairs(resolve_suite(parse_yaml("name: all", "s.yaml"), {}, catalog)));
 
     Overrides asked{.only = {"launch.queued", "Peer"}};
     asked.set = {"peer.bandwidth.bytes=1MiB"};
     const Suite suite = load_suite("quick", asked, catalog);
-    ASSERT_EQ(suite.tasks.size(), 2U);
+    ASSERT_EQ(suite.tasks.size(), 3U);
     EXPECT_THAT(suite.tasks[1].settings.at("bytes"), ElementsAre("1MiB"));
     EXPECT_EQ(resolve_suite(parse_yaml(to_yaml(suite), "copy"), {}, catalog), suite);
 }
@@ -236,8 +236,9 @@ TEST(BuiltInSuites, DrawFullPowerOnlyWhereThatIsMeant) {
     EXPECT_FALSE(has("load.pulse", "full", {.only = {"load"}}));
     EXPECT_THROW(has("load.pulse", "quick", {.only = {"load"}}), InputError);
     EXPECT_TRUE(has("load.pulse", "quick", {.only = {"load.pulse"}}));
-    EXPECT_EQ(resolve_suite(parse_yaml("name: full", "s.yaml"), {}, catalog).tasks,
-              load_suite("full", {}, catalog).tasks);
+    EXPECT_THAT(
+        load_suite("full", {}, catalog).tasks,
+        testing::IsSupersetOf(resolve_suite(parse_yaml("name: all", "s.yaml"), {}, catalog).tasks));
 }
 
 TEST(BuiltInSuites, AreListedWhenTheNameIsUnknown) {

@@ -46,7 +46,8 @@ def test_full_suite_measures_every_family_on_both_back_ends(tmp_path):
     shakedown("run", "full", "-o", tmp_path / "run")
     measured = {(r["backend"], r["benchmark"]) for r in results(tmp_path / "run") if r["value"]}
     families = ["launch", "latency", "atomic", "memory", "transfer", "compute", "load"]
-    assert measured == {(backend, family) for backend in ("cuda", "opencl") for family in families}
+    of_devices = {(backend, family) for backend in ("cuda", "opencl") for family in families}
+    assert measured >= of_devices | {("host", "host")}
 
 
 def machine_code(architecture, scratch):

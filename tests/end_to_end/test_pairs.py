@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import signal
 
 import pytest
@@ -53,6 +54,21 @@ def test_spoilt_copy_is_a_wrong_answer_that_no_resume_clears(tmp_path, fault, wo
     assert on_pocl(out, "--resume", status=1)[FORTH]["status"] == "wrong_answer"
     assert {each["state"] for each in table(out / "nodes" / "n0.h5", "devices")} == {"ready"}
     shakedown("check", out, status=1)
+
+
+def test_both_figures_of_each_pair_are_recorded_with_their_path(tmp_path):
+    out = tmp_path / "out"
+    on_pocl(out, "--only", "peer", "--device-type", "cpu", "--set", f"{PEER}.bytes=1MiB")
+    rows = {(r["metric"], r["device"], r["peer"]): r for r in result_rows(out)}
+    assert set(rows) == {(m, *pair) for m in (PEER, "peer.latency") for pair in (FORTH, BACK)}
+    assert {(row["status"], row["params"]) for row in rows.values()} == {("ok", "path=host")}
+
+    shown = shakedown("show", out, "--only", "peer.latency").stdout
+    cells = re.search(r"#0 +- +(\S+)\n +#1 +(\S+) +-", shown.replace(",", "")).groups()
+    measured = [rows[("peer.latency", *pair)]["value"] for pair in (FORTH, BACK)]
+    assert [float(cell) for cell in cells] == pytest.approx(measured, rel=0.01)
+    assert shown.count("from \\ to") == 1
+    assert shakedown("show", out).stdout.count("from \\ to") == 2
 
 
 def site_with_pairs(root, script, programs=("worker-opencl",)):
@@ -142,15 +158,20 @@ def test_sick_device_costs_only_its_own_pairs_and_its_partners_are_not_blamed(tm
         assert found == {("not_run", "device_unusable") if "GPU-2" in pair else ("ok", "none")}
 
 
-@pytest.mark.parametrize(
-    "arguments, reason",
-    [((), "shakedown-worker-opencl"), (("--backend", "cuda"), "cuda does not measure pairs")],
-)
-def test_pairs_that_no_back_end_can_measure_are_named_and_cost_nothing(tmp_path, arguments, reason):
-    site = site_with_pairs(tmp_path, gpus(2), ("worker-cuda13",))
-    site.run("--set", "every_backend=false", *arguments)
-    assert site.statuses() == {"ok": 2 * ROWS, "unsupported": 2}
-    assert all(reason in row["reason"] for row in site.rows(metric=PEER))
+@pytest.mark.parametrize("worker, backend", [("cuda13", "cuda"), ("opencl", "opencl")])
+def test_one_worker_of_the_back_end_that_is_there_serves_all_its_pairs(tmp_path, worker, backend):
+    site = site_with_pairs(tmp_path, gpus(3), (f"worker-{worker}",))
+    site.run("--only", PEER)
+    assert site.statuses(backend=backend) == site.statuses() == {"ok": 6 * POINTS}
+    assert len(site.log(at="open")) == 3
+    assert {len(each["sees"].split(",")) for each in site.log(at="round")} == {3}
+
+
+def test_device_that_has_proved_sick_is_shown_to_no_other_worker(tmp_path):
+    site = site_with_pairs(tmp_path, gpus(4) + "at=open device=GPU-3 do=wrong_answer")
+    site.run(status=1)
+    assert site.statuses(metric=PEER) == {"ok": 6 * POINTS, "not_run": 6}
+    assert not [each for each in site.log(at="round") if "GPU-3" in each["sees"]]
 
 
 def test_pair_that_the_site_keeps_apart_is_named_and_fails_nothing(tmp_path):

@@ -34,7 +34,7 @@ protected:
 TEST_F(HostTree, GivesTheFactsOfAnX86Node) {
     root.write("proc/cpuinfo",
                "processor\t: 0\ncpu family\t: 6\nmodel\t\t: 143\n"
-               "model name\t: Intel(R) Xeon(R) Platinum 8480+\n");
+               "model name\t: Intel(R) Xeon(R) Platinum 8480+\nflags\t\t: fpu vmx\n");
     root.write("proc/meminfo", "MemTotal:       2113412748 kB\nMemFree: 1 kB\n");
     root.write("proc/sys/kernel/hostname", "gpu01\n");
     root.write("proc/sys/kernel/osrelease", "6.1.0-18-amd64\n");
@@ -55,7 +55,10 @@ TEST_F(HostTree, GivesTheFactsOfAnX86Node) {
                                               {"memory_bytes", "2164134653952"},
                                               {"slurm_job", "4711"},
                                               {"slurm_partition", "gpu"},
-                                              {"slurm_cluster", "unavailable"}}));
+                                              {"slurm_cluster", "unavailable"},
+                                              {"virtual_machine", "no"}}));
+    root.write("proc/cpuinfo", "flags\t\t: fpu hypervisor lahf_lm\n");
+    EXPECT_EQ(read_facts(root.path()).at("virtual_machine"), "yes");
 }
 
 TEST_F(HostTree, NamesPowerAndArmProcessors) {
@@ -67,7 +70,7 @@ TEST_F(HostTree, NamesPowerAndArmProcessors) {
 
 TEST_F(HostTree, ThatIsEmptyGivesNoFigures) {
     const Facts facts = read_facts(root.path());
-    EXPECT_EQ(facts.size(), 10);
+    EXPECT_EQ(facts.size(), 11);
     for (const auto& [name, value] : facts) EXPECT_EQ(value, unavailable) << name;
     EXPECT_TRUE(gpus_on_pci_bus(root.path()).empty());
 }

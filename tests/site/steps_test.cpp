@@ -66,7 +66,7 @@ TEST(Slurm, OneThatIsTooOldIsRefusedWithTheWayOut) {
 
 TEST(Steps, TheMpiStepHasARankForEachGpuAndNoCountOfNodes) {
     EXPECT_THAT(ranks_on(unequal), ElementsAre("gpu02", "gpu02", "gpu01", "gpu01", "gpu10"));
-    const Step step = mpi_step(unequal, unequal, "pmix", "/tmp/ranks");
+    const Step step = mpi_step(unequal, unequal, "pmix", "/tmp/ranks", {22, 5});
     EXPECT_THAT(step.nodes, ElementsAre("gpu02", "gpu01", "gpu10"));
     EXPECT_THAT(step.srun, IsSupersetOf({"--ntasks=5", "--mpi=pmix", "--gpus-per-task=1", "--mem=0",
                                          "--distribution=arbitrary", "--nodelist=/tmp/ranks",
@@ -74,10 +74,19 @@ TEST(Steps, TheMpiStepHasARankForEachGpuAndNoCountOfNodes) {
     EXPECT_THAT(step.srun, Not(Contains(StartsWith("--nodes"))));
 }
 
+TEST(Steps, ARankCanReachItsNeighboursGpus) {
+    const auto srun = [](SlurmVersion version) {
+        return mpi_step(unequal, unequal, "pmix", "/r", version).srun;
+    };
+    EXPECT_THAT(srun({20, 11}), Not(Contains(StartsWith("--gpu-bind"))));  // it would refuse that
+    EXPECT_THAT(srun({21, 8}), Contains("--gpu-bind=none"));
+    EXPECT_THAT(srun({23, 11}), Contains("--gres-flags=allow-task-sharing"));
+}
+
 TEST(Steps, WithoutGpusEachNodeHasOneRank) {
     const JobNodes cpus{{"b"}, {"a"}};
     EXPECT_THAT(ranks_on(cpus), ElementsAre("b", "a"));
-    EXPECT_THAT(mpi_step(cpus, cpus, "pmi2", "/r").srun,
+    EXPECT_THAT(mpi_step(cpus, cpus, "pmi2", "/r", {22, 5}).srun,
                 IsSupersetOf({"--ntasks=2", "--gres=none"}));
 }
 

@@ -78,7 +78,7 @@ std::vector<Result> OnDevice::measure(kernels::Device& on, const std::string& be
                                     .settled = std::move(settled),
                                     .is_repeat = is_repeat};
     poisoned =
-        !kernels::Bench::run(kernels::find_benchmark(benchmark), request, {on, "test", *this});
+        !kernels::Bench::run(kernels::find_benchmark(benchmark), request, {&on, "test", *this});
     return std::exchange(results_, {});
 }
 

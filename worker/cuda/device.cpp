@@ -8,6 +8,7 @@
 
 #include "worker/cuda/launches.hpp"
 #include "worker/cuda/memory.hpp"
+#include "worker/cuda/peer_access.hpp"
 #include "worker/cuda/products.hpp"
 #include "worker/cuda/programs.hpp"
 #include "worker/nvidia.hpp"
@@ -58,7 +59,8 @@ public:
     explicit CudaDevice(int ordinal)
         : capabilities_(capabilities_of(ordinal)),
           generation_(attribute(cudaDevAttrComputeCapabilityMajor, ordinal)),
-          capability_(10 * generation_ + attribute(cudaDevAttrComputeCapabilityMinor, ordinal)) {
+          capability_(10 * generation_ + attribute(cudaDevAttrComputeCapabilityMinor, ordinal)),
+          peer_access_(make_peer_access(ordinal)) {
         const cudaFuncAttributes code =
             load(find_kernel({.program = "basic", .kernel = "increment"}));
         source_generation_ = code.ptxVersion / 10;
@@ -108,6 +110,8 @@ public:
     std::unique_ptr<Product> bind_product(const ProductCall& call) override {
         return make_product(call, capability_);
     }
+
+    PeerAccess* peer_access() override { return peer_access_.get(); }
 
     void set_wait_mode(WaitMode mode) override {
         const cudaError_t code = cudaSetDeviceFlags(
@@ -170,6 +174,7 @@ private:
     Capabilities capabilities_;
     int generation_;
     int capability_;
+    std::unique_ptr<PeerAccess> peer_access_;
     int source_generation_ = 0;
     std::map<std::string, CudaKernels> programs_;
     std::map<std::uint32_t, Stream> streams_;

@@ -5,8 +5,8 @@ namespace {
 
 class CudaBuffer : public kernels::Buffer {
 public:
-    explicit CudaBuffer(std::uint64_t bytes)
-        : memory_(create<DeviceMemory>("cudaMalloc", cudaMalloc, bytes)), bytes_(bytes) {}
+    CudaBuffer(OwnedMemory memory, std::uint64_t bytes)
+        : memory_(std::move(memory)), bytes_(bytes) {}
 
     void* address() const { return memory_.get(); }
     std::uint64_t bytes() const override { return bytes_; }
@@ -28,7 +28,7 @@ public:
     }
 
 private:
-    DeviceMemory memory_;
+    OwnedMemory memory_;
     std::uint64_t bytes_;
 };
 
@@ -67,7 +67,12 @@ private:
 }  // namespace
 
 std::unique_ptr<kernels::Buffer> make_buffer(std::uint64_t bytes) {
-    return std::make_unique<CudaBuffer>(bytes);
+    return make_buffer({create<DeviceMemory>("cudaMalloc", cudaMalloc, bytes).release(), cudaFree},
+                       bytes);
+}
+
+std::unique_ptr<kernels::Buffer> make_buffer(OwnedMemory memory, std::uint64_t bytes) {
+    return std::make_unique<CudaBuffer>(std::move(memory), bytes);
 }
 
 std::unique_ptr<kernels::PinnedMemory> make_pinned(std::uint64_t bytes) {
@@ -82,6 +87,11 @@ std::unique_ptr<kernels::Work> make_copy(kernels::PinnedMemory& host, kernels::B
                                           cudaMemcpyHostToDevice, stream);
     return std::make_unique<CudaCopy>(words.data(), address_of(device), words.size_bytes(),
                                       cudaMemcpyDeviceToHost, stream);
+}
+
+std::unique_ptr<kernels::Work> make_copy(kernels::Buffer& target, const kernels::Buffer& source) {
+    return std::make_unique<CudaCopy>(address_of(target), address_of(source), source.bytes(),
+                                      cudaMemcpyDeviceToDevice, nullptr);
 }
 
 void* address_of(const kernels::Buffer& buffer) {

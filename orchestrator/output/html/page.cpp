@@ -27,10 +27,11 @@ std::vector<Section> sections_of(const PageData& page, std::size_t room) {
         page.assessment.inputs.runs.size() > 1
             ? drift_section(compare::History(page.fleet, page.assessment.rules, page.drift_only))
             : Section{};
-    std::vector<Section> sections{
-        contract_section(page),  fleet_map_section(page), drift,
-        headlines_section(page), hardware_section(page),  spread_section(page),
-        charts_section(page),    inventory_section(page), method_section(page)};
+    std::vector<Section> sections{contract_section(page),  fleet_map_section(page),
+                                  links_section(page),     drift,
+                                  headlines_section(page), hardware_section(page),
+                                  spread_section(page),    charts_section(page),
+                                  inventory_section(page), method_section(page)};
     for (const Section& section : sections) room -= std::min(room, section.body.source().size());
     sections.push_back(evidence_section(page, std::clamp(room, least_for_sheets, most_for_sheets)));
     std::erase_if(sections, [](const Section& section) { return section.body.empty(); });

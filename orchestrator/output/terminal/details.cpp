@@ -170,6 +170,8 @@ void for_each_like(Printer& printer, const NodeReport& report, const Results& ow
 void print_details(Printer& printer, const NodeReport& report) {
     std::map<std::pair<std::size_t, Subject>, Results> subjects;
     for (const Result& result : report.results) {
+        // Such pairs have a matrix.
+        if (!result.device.empty() && result.subject.peer_node == report.node.name) continue;
         const auto device = std::ranges::find(report.devices, result.device, &DeviceRecord::id);
         subjects[{device - report.devices.begin(), result.subject}].push_back(&result);
     }

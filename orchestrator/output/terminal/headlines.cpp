@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "model/backends.hpp"
 #include "orchestrator/fleet/selection.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/output/terminal/inventory.hpp"
@@ -165,7 +166,7 @@ std::vector<Text> range_cells(const Fleet& fleet, const Devices& devices, Quanti
 }
 
 std::string through(const std::string& backend) {
-    return backend.empty() ? "" : " through " + backend;
+    return backend.empty() || backend == host_backend ? "" : " through " + backend;
 }
 
 }  // namespace

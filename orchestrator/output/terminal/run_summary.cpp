@@ -9,6 +9,7 @@
 #include "orchestrator/output/terminal/hardware_shares.hpp"
 #include "orchestrator/output/terminal/headlines.hpp"
 #include "orchestrator/output/terminal/inventory.hpp"
+#include "orchestrator/output/terminal/matrices.hpp"
 #include "orchestrator/output/terminal/missing.hpp"
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/origin.hpp"
@@ -18,6 +19,7 @@ namespace shakedown::output {
 namespace {
 
 constexpr std::size_t most_device_columns = 16;
+constexpr std::size_t most_matrices = 16;
 
 std::string run_in_words(const RunInfo& run) {
     std::vector<std::string> parts;
@@ -112,6 +114,7 @@ ExitStatus print_summary(Printer& printer, const Fleet& fleet) {
              Style::faint});
     }
     print_headlines_by_model(printer, fleet, fleet.others);
+    if (is_microbenchmark(fleet)) print_matrices(printer, fleet, {}, most_matrices);
     print_hardware_shares(printer, fleet);
     if (printer.is_terminal() && is_microbenchmark(fleet)) draw_first_of_each_kind(printer, fleet);
     return print_closing(printer, fleet);

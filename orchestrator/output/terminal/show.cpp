@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 
 #include "model/text.hpp"
@@ -10,6 +11,7 @@
 #include "orchestrator/fleet/selection.hpp"
 #include "orchestrator/output/terminal/details.hpp"
 #include "orchestrator/output/terminal/headlines.hpp"
+#include "orchestrator/output/terminal/matrices.hpp"
 #include "orchestrator/output/terminal/run_summary.hpp"
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/words.hpp"
@@ -70,6 +72,7 @@ ExitStatus show_results(Printer& printer, const std::string& run,
             print_details(printer, report);
             any_result = true;
         }
+    print_matrices(printer, fleet, patterns, SIZE_MAX);
     if (!any_result)
         printer.heading("This run has no results of " + text::in_words(patterns) + ".");
     return print_closing(printer, fleet);

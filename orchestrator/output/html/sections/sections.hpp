@@ -25,6 +25,7 @@ Section contract_section(const PageData& page);
 Markup verdict_summary(const PageData& page);
 
 Section fleet_map_section(const PageData& page);
+Section links_section(const PageData& page);
 Section headlines_section(const PageData& page);
 Section hardware_section(const PageData& page);
 Section spread_section(const PageData& page);
