@@ -50,7 +50,7 @@ Failed
 
 Incomplete
   gpu02  GPU-00020002  V100
-    lacks  timeout: memory.bandwidth (cuda): no answer in 60 s
+    why    timeout: memory.bandwidth (cuda): no answer in 60 s
 
 Missing
   - GPUs: 1 of 8 is missing
@@ -100,7 +100,7 @@ TEST(Text, BlamesTheNodeOnlyForWhatMostOfItsGpusShare) {
 
     NodeReport hung = like_gpus(2);
     for (Result& result : hung.results) set_failure(result, Status::timeout, "no answer");
-    EXPECT_THAT(text_of({hung}), HasSubstr("Incomplete\n  gpu01  both GPUs\n    lacks  timeout: "
+    EXPECT_THAT(text_of({hung}), HasSubstr("Incomplete\n  gpu01  both GPUs\n    why    timeout: "
                                            "memory.bandwidth (cuda): no answer\n\n"));
 }
 

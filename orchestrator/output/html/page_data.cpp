@@ -148,6 +148,9 @@ std::vector<const Deviation*> PageData::worst_first(std::size_t device) const {
 
 std::string PageData::cause_of(std::size_t device) const {
     const SubjectVerdict& judged = verdict.of(device);
+    if (judged.grade == Grade::pass && judged.kind() == SubjectKind::port &&
+        std::ranges::count(judged.deviations, Grade::fail, &Deviation::grade) > 0)
+        return "Slowed by a fault elsewhere";
     const std::string metric = judged.findings.empty() ? "" : judged.findings.front().figure.metric;
     const std::string words = text::complaint(judged, title_of(metric, fleet));
     const bool is_name = fleet.metrics.contains(metric) && words.starts_with(metric);

@@ -54,7 +54,7 @@ public:
     /// All its judged figures, in that order.
     std::vector<const Deviation*> worst_first(std::size_t device) const;
 
-    /// A few words for why the device did not pass. Empty if it did.
+    /// A few words for why it did not pass, or why a slow port did. Otherwise empty.
     std::string cause_of(std::size_t device) const;
 
     /// Another tool's figures may name no headlines; then all of them are.

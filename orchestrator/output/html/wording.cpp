@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/params.hpp"
+#include "model/port.hpp"
 #include "model/statistics.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
@@ -171,6 +172,7 @@ std::string fact_title(std::string_view name) {
 }
 
 std::string fact_value(const Facts& facts, std::string_view name) {
+    if (name == port_fact::link_layer) return spelt(fact(facts, name));
     if (name == device_fact::nvlinks && fact(facts, name) != unavailable) {
         const auto links = split(fact(facts, name), ' ');
         return fmt::format("{} of {} up", std::ranges::count(links, "up"), links.size());

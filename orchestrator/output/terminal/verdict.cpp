@@ -172,7 +172,7 @@ private:
     }
 
     void print_faults(const std::vector<verdict::Note>& lacks, std::span<const Finding> findings) {
-        print_some(text::sentences(lacks), "    lacks  ");
+        print_some(text::sentences(lacks), "    why    ");
         for (auto first = findings.begin(); first != findings.end();) {
             const auto last = std::find_if(first, findings.end(), [&](const Finding& finding) {
                 return finding.cause != first->cause;

@@ -229,9 +229,11 @@ TEST(Page, EachKindOfPartHasASheetThatTellsOfNoOther) {
 
 TEST(Page, ACableAndAnUplinkHaveSheetsThatSayWhereTheyAre) {
     using enum support::FabricFault::Kind;
-    const support::GeneratedFabric fabric = support::generate_fabric(
-        {.nodes = 16,
-         .faults = {{slow_cable, "n3", "rail1"}, {slow_uplink, "leaf2", "rail0", 0.5}}});
+    const support::GeneratedFabric fabric =
+        support::generate_fabric({.nodes = 16,
+                                  .faults = {{slow_cable, "n3", "rail1"},
+                                             {slow_uplink, "leaf2", "rail0", 0.5},
+                                             {slow_cable, "n14", ""}}});
     const support::TempFolder folder;
     const auto run = store::RunFolder::create(folder / "run", fabric.manifest);
     for (const NodeReport& report : fabric.reports) run.write_report(report);
@@ -241,6 +243,11 @@ TEST(Page, ACableAndAnUplinkHaveSheetsThatSayWhereTheyAre) {
     using testing::AllOf;
     EXPECT_THAT(sheet("n3"), AllOf(HasSubstr("cable on rail1"), HasSubstr("<dd>400 Gbit/s</dd>"),
                                    HasSubstr("<dd>spine.leaf1</dd>"), HasSubstr("Symbol error")));
+    const verdict::Verdict verdict = verdict::assess({.runs = {run.path()}}).verdict;
+    const auto cable = std::ranges::find(verdict.subjects, Grade::fail, &SubjectVerdict::grade);
+    EXPECT_EQ(occurrences(sheet("n3"), text::quantity(cable->findings.at(0).value, "GB/s")), 2U);
+    EXPECT_THAT(sheet("n14"),
+                AllOf(HasSubstr("<small>rail0 · UCX"), HasSubstr("<small>rail1 · UCX")));
     EXPECT_THAT(sheet("leaf2 rail0"),
                 AllOf(HasSubstr("uplink on rail0"), HasSubstr("<dd>n[5-8]</dd>")));
 }

@@ -57,12 +57,15 @@ Markup how_judged(const PageData& page) {
         ("Unless the rules set its tolerance, a figure that follows the host fails only for a "
          "gross loss, or with a cause or a retest to support it."),
         "Each GPU is also held to what its own hardware allows.",
+        page.fleet.links.empty() ? ""
+                                 : "Of slow links, only the part that explains them fails: a GPU, "
+                                   "a cable, a node or an uplink.",
         "Data corruption or a hardware error fails a device whatever its figures.",
-        "A device that was not fully measured never passes.",
+        "A part that was not fully measured never passes.",
         inputs.baseline.empty() ? "" : "Baseline: " + inputs.baseline,
         inputs.rules.empty() ? "The rules are the built-in ones." : "Rules: " + inputs.rules};
     std::erase(sentences, "");
-    return card("How devices are judged", "", bullet_list(sentences, sentences.size()));
+    return card("How parts are judged", "", bullet_list(sentences, sentences.size()));
 }
 
 Markup card_of_sentences(std::string_view title, const std::vector<std::string>& sentences) {

@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::size_t most_figure_rows = 8;
 
-Markup name_of_figure(const Key& key, const Fleet& fleet) {
+Markup name_of_figure(const Key& key, const Fleet& fleet, const std::string& port = {}) {
     return tag("span", shortened(title_of(key.metric, fleet), 40),
-               tag("small", shortened(variant_of(key), 48)));
+               tag("small", shortened(dotted({port, variant_of(key)}), 48)));
 }
 
 std::string source_of(const Deviation& deviation, const PeerGroup& group) {
@@ -26,13 +26,50 @@ std::string source_of(const Deviation& deviation, const PeerGroup& group) {
     return has_value(group.border) ? "median of one group" : "median of " + whole(group.size);
 }
 
-std::vector<Markup> cells_of_figure(const PageData& page, const Deviation& deviation) {
+struct SheetFigure : Deviation {
+    std::string port;  // on the sheet of its node
+};
+
+/// A port's own figure is the best that it sent, but its cable is blamed for the slower direction.
+void add_figures(std::vector<SheetFigure>& figures, const PageData& page, std::size_t subject,
+                 const std::string& port) {
+    for (const Deviation* deviation : page.worst_first(subject)) {
+        SheetFigure& figure = figures.emplace_back(SheetFigure{*deviation, port});
+        const Key& key = page.fleet.quantities[figure.quantity];
+        for (const Finding& finding : page.verdict.of(subject).findings) {
+            if (!finding.link || finding.figure != key || !has_value(finding.value)) continue;
+            figure.value = finding.value;
+            figure.worse_by =
+                ((figure.value / figure.reference) - 1) * (key.better == Better::lower ? 1 : -1);
+            figure.grade = finding.level;
+            break;
+        }
+    }
+}
+
+/// The worst first. A node that is blamed for its ports has their figures too.
+std::vector<SheetFigure> figures_of(const PageData& page, std::size_t subject) {
+    std::vector<SheetFigure> figures;
+    add_figures(figures, page, subject, "");
+    const SubjectVerdict& own = page.verdict.of(subject);
+    const auto is_of_links = [](const Finding& finding) { return finding.link.has_value(); };
+    if (own.kind() != SubjectKind::node || std::ranges::none_of(own.findings, is_of_links))
+        return figures;
+    for (std::size_t i = page.fleet.devices.size(); i < page.fleet.subject_count(); ++i)
+        if (const SubjectVerdict& part = page.verdict.of(i);
+            part.node == own.node && part.kind() == SubjectKind::port)
+            add_figures(figures, page, i, part.subject.port);
+    std::ranges::stable_sort(figures, std::greater{}, &Deviation::grade);
+    return figures;
+}
+
+std::vector<Markup> cells_of_figure(const PageData& page, const SheetFigure& deviation) {
     const Key& key = page.fleet.quantities[deviation.quantity];
     const PeerGroup& group = page.verdict.groups[deviation.group];
     const bool is_its_own =
         deviation.reference != group.centre && deviation.reference != group.baseline;
     const PeerGroup own{.fail_at = deviation.fail_at, .min = group.min, .max = group.max};
-    return {name_of_figure(key, page.fleet),
+    return {name_of_figure(key, page.fleet, deviation.port),
             amount(deviation.value, shortened(key.unit, 12)),
             tag("span", text::figure_in(deviation.reference, key.unit),
                 tag("small", source_of(deviation, group))),
@@ -52,7 +89,7 @@ std::vector<Key> incorrect_results(const SubjectVerdict& own, const Fleet& fleet
     return keys;
 }
 
-std::string tally_of_figures(const std::vector<const Deviation*>& all) {
+std::string tally_of_figures(const std::vector<SheetFigure>& all) {
     if (all.empty()) return {};
     const auto failed = std::ranges::count(all, Grade::fail, &Deviation::grade);
     const std::string figures = text::counted(all.size(), "measured figure");
@@ -64,7 +101,7 @@ std::string tally_of_figures(const std::vector<const Deviation*>& all) {
 
 Markup sheet_figures(const PageData& page, std::size_t subject) {
     const std::vector<Key> incorrect = incorrect_results(page.verdict.of(subject), page.fleet);
-    const std::vector<const Deviation*> all = page.worst_first(subject);
+    const std::vector<SheetFigure> all = figures_of(page, subject);
     if (all.empty() && incorrect.empty()) return {};
     Table table({{"Figure"},
                  {"Measured", Holds::figures},
@@ -83,13 +120,14 @@ Markup sheet_figures(const PageData& page, std::size_t subject) {
                            badge(Grade::fail)});
 
     // Where some results are bad, those that pass would only crowd them out.
-    std::vector<const Deviation*> wanted = all;
-    const auto passes = [](const Deviation* each) { return each->grade == Grade::pass; };
-    if (!incorrect.empty() || !passes(all.front())) std::erase_if(wanted, passes);
-    for (const Deviation* deviation : output::chief_of(
+    const bool has_bad = !incorrect.empty() || all.front().grade != Grade::pass;
+    std::vector<const SheetFigure*> wanted;
+    for (const SheetFigure& figure : all)
+        if (!has_bad || figure.grade != Grade::pass) wanted.push_back(&figure);
+    for (const SheetFigure* figure : output::chief_of(
              wanted, most_figure_rows - table.size(),
              [&](const Deviation* each) { return page.fleet.quantities[each->quantity].metric; }))
-        table.add_row(cells_of_figure(page, *deviation));
+        table.add_row(cells_of_figure(page, *figure));
 
     const bool is_cut = table.size() < wanted.size() + incorrect.size();
     return sheet_part(

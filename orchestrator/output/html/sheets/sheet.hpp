@@ -9,8 +9,8 @@
 namespace shakedown::html {
 
 /// What a vendor needs to take a part back: a GPU, a node, a port, a link, an uplink or a group.
-/// A sheet stands by itself and tells of no other part. It prints on one page: each of its lists
-/// has a greatest length, and says how much it leaves out.
+/// A sheet stands by itself and has no other part's figures. It prints on one page: each of its
+/// lists has a greatest length, and says how much it leaves out.
 class Sheets {
 public:
     explicit Sheets(const PageData& page) : page_(page) {}
