@@ -12,6 +12,7 @@
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/text/findings.hpp"
 #include "orchestrator/text/headline.hpp"
+#include "orchestrator/text/words.hpp"
 
 namespace shakedown::html {
 namespace {
@@ -139,6 +140,18 @@ Markup map_legend() {
     return legend.add(tag("li", tag("i.incomplete"), "incomplete or missing"));
 }
 
+std::string how_to_read_map(const PageData& page, bool roomy, bool has_gpus, bool has_ports) {
+    std::vector<std::string> cells;
+    if (has_gpus) cells.emplace_back("its GPUs in PCI order with anything missing last");
+    if (has_ports) cells.emplace_back("its ports by name");
+    const std::string share = text::share_missing(page.missing_gpus, page.fleet.devices.size());
+    return fmt::format(
+        "A {} is a node: {}. Each is shaded by the figure that comes nearest to failing, against "
+        "its peers or the baseline.{}{}",
+        roomy ? "row" : "column", text::join(cells, ", or "), roomy ? " Minus is worse." : "",
+        share.empty() ? "" : " " + capitalised(page.device_noun) + "s: " + share + ".");
+}
+
 }  // namespace
 
 Section fleet_map_section(const PageData& page) {
@@ -157,14 +170,7 @@ Section fleet_map_section(const PageData& page) {
     if (ports.size() > 1)
         maps += tag("div", tag("h4", "Network ports"), draw(ports_by_node(page, ports, roomy)));
     if (maps.empty()) return {};
-    const std::string share = text::share_missing(page.missing_gpus, page.fleet.devices.size());
-    const std::string lead =
-        std::string(roomy ? "A row" : "A column") +
-        " is a node: its GPUs in PCI order with anything missing last, or its ports by name. Each "
-        "is "
-        "shaded by the figure that comes nearest to failing, against its peers or the baseline." +
-        (roomy ? " Minus is worse." : "") +
-        (share.empty() ? "" : " " + capitalised(page.device_noun) + "s: " + share + ".");
+    const std::string lead = how_to_read_map(page, roomy, gpus > 0, !ports.empty());
     return {"map", "Fleet map", lead, tag("div.card.maps", map_legend(), maps)};
 }
 

@@ -83,12 +83,13 @@ std::vector<std::string> cleared_by_retests(const PageData& page) {
 
 }  // namespace
 
-Markup caveats(const PageData& page) {
+Markup caveats(const PageData& page, bool with_imports) {
     const Fleet& fleet = page.fleet;
     Markup labels;
     if (fleet.has_origin(Origin::generated))
         labels += tag("b.caveat", "Generated data, not measured");
-    if (fleet.has_origin(Origin::imported)) labels += tag("b.caveat", "Imported data");
+    if (with_imports && fleet.has_origin(Origin::imported))
+        labels += tag("b.caveat", "Imported data");
     if (std::ranges::count(fleet.devices, DeviceType::cpu, &Device::type) > 0)
         labels += tag("b.caveat", "CPU device, not a GPU");
     const auto is_partial = [](const RunInfo& run) { return !run.suite.only.empty(); };

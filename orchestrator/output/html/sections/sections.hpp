@@ -43,6 +43,6 @@ Section inventory_section(const PageData& page);
 Section method_section(const PageData& page);
 
 /// Labels for figures that were generated, imported, taken on a CPU, or are only part of a suite.
-Markup caveats(const PageData& page);
+Markup caveats(const PageData& page, bool with_imports = true);
 
 }  // namespace shakedown::html

@@ -21,6 +21,14 @@ const RunInfo* run_behind(const Finding& finding, const Fleet& fleet) {
     return run == fleet.runs.end() ? nullptr : &*run;
 }
 
+/// Another tool's table in the same verdict casts no doubt on what was measured here.
+bool rests_on_import(const SubjectVerdict& own, const Fleet& fleet) {
+    return std::ranges::any_of(own.findings, [&](const Finding& finding) {
+        const RunInfo* run = run_behind(finding, fleet);
+        return run == nullptr || run->origin == Origin::imported;
+    });
+}
+
 /// A benchmark that counts errors also says where they are: the SM and its unit, or the address.
 bool locates_fault(const Finding& finding, const Fleet& fleet) {
     const auto metric = fleet.metrics.find(finding.figure.metric);
@@ -123,7 +131,8 @@ Markup Sheets::of(std::size_t subject) {
                                tag("h3", shortened(page_.name_of_device(subject), 64)),
                                tag("p", shortened(dotted({what, page_.cause_of(subject)}), 160)));
     Element sheet = tag(
-        "article.sheet.card", tag("header", heading, caveats(page_), badge(Grade::fail)),
+        "article.sheet.card",
+        tag("header", heading, caveats(page_, rests_on_import(own, fleet)), badge(Grade::fail)),
         sheet_findings(fleet, own), sheet_identity(page_, subject), sheet_figures(page_, subject));
     if (own.is_device()) {
         const Device& device = fleet.devices[subject];
