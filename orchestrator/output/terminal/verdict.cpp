@@ -109,7 +109,7 @@ private:
             const verdict::SubjectVerdict& own = verdict_.of(fault.worst());
             auto& nodes = by_complaint[{text::complaint(own),
                                         own.is_device() ? noun_ : text::noun_of(own.kind())}];
-            nodes.insert(nodes.end(), fault.subjects.size(), own.node);
+            nodes.insert(nodes.end(), fault.subjects.size(), own.node + own.network_switch);
         }
         for (const auto& [reason, nodes] : by_complaint) {
             const std::string list = hostlist::compress(nodes);

@@ -135,7 +135,10 @@ Markup cause_table(const PageData& page, const std::vector<Trouble>& troubles) {
         const std::string cause =
             is_near_miss(page, trouble) ? "Close to a failure threshold" : trouble.cause;
         std::vector<std::string>& nodes = by_cause[{trouble.grade, cause, noun_of(page, trouble)}];
-        nodes.insert(nodes.end(), trouble.count(), trouble.node);
+        const bool is_uplink = trouble.node.empty() && trouble.gap == nullptr;
+        nodes.insert(
+            nodes.end(), trouble.count(),
+            is_uplink ? page.verdict.of(trouble.fault.worst()).network_switch : trouble.node);
     }
     std::vector<std::pair<Heading, std::vector<std::string>>> rows(by_cause.begin(),
                                                                    by_cause.end());
@@ -143,7 +146,7 @@ Markup cause_table(const PageData& page, const std::vector<Trouble>& troubles) {
         return std::pair(std::get<Grade>(row.first), row.second.size());
     });
     rows.resize(std::min(rows.size(), most_rows));
-    Table table({{"Verdict"}, {"Parts", Holds::figures}, {"Cause"}, {"Nodes"}});
+    Table table({{"Verdict"}, {"Parts", Holds::figures}, {"Cause"}, {"Where"}});
     for (const auto& [heading, nodes] : rows) {
         const auto& [grade, cause, noun] = heading;
         table.add_row({badge(grade), noun.empty() ? "" : text::counted(nodes.size(), noun),
