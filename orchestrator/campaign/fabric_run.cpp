@@ -4,7 +4,6 @@
 #include <iterator>
 #include <thread>
 
-#include "model/fabric_run.hpp"
 #include "orchestrator/campaign/fabric_coordinator.hpp"
 #include "orchestrator/placement/cpu_set.hpp"
 #include "orchestrator/site/host.hpp"
@@ -55,8 +54,7 @@ std::vector<PortPlace> place_ports(const std::vector<PortRecord>& ports, const c
 FabricRun::FabricRun(cluster::Cluster& cluster, const Orders& orders, config::Catalog catalog,
                      const ChildTerms& terms, Recorder& recorder)
     : cluster_(cluster), orders_(orders), catalog_(catalog), terms_(terms), recorder_(recorder) {
-    if (cluster.is_leader() && (has_scope(orders.run.suite, catalog, Scope::port_pair) ||
-                                !named_ports(orders.run).empty()))
+    if (cluster.is_leader() && takes_ports(orders.run, catalog))
         log_.emplace(orders, catalog, !has_rounds(), recorder);
 }
 

@@ -11,12 +11,17 @@
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/campaign/within.hpp"
 #include "orchestrator/site/ports.hpp"
+#include "orchestrator/text/words.hpp"
 
 namespace shakedown::campaign {
 namespace {
 
 Halt cut_off_by(std::string reason) {
     return {.reason = std::move(reason), .why = WhyNotRun::interrupted};
+}
+
+std::vector<PortRecord> ports_for(const RunInfo& run) {
+    return site::choose_ports(named_ports(run), needs_no_device(run));
 }
 
 /// Counters come from the adapter's firmware, which may hang.
@@ -27,11 +32,22 @@ std::string no_answer_about(std::string_view what, const Orders& orders) {
 
 }  // namespace
 
+bool takes_ports(const RunInfo& run, config::Catalog catalog) {
+    return has_scope(run.suite, catalog, Scope::port_pair) || !named_ports(run).empty();
+}
+
+std::string describe_ports(const Orders& orders) {
+    std::vector<std::string> names;
+    for (const PortRecord& port : ports_for(orders.run))
+        names.push_back(is_up(port) ? port.name : port.name + " (down)");
+    if (names.empty()) return "no network port would be tested";
+    return fmt::format("the ports are {}{}{}", text::join(names, ", "),
+                       orders.switches.empty() ? "" : ", under ", orders.switches);
+}
+
 PortLog::PortLog(const Orders& orders, config::Catalog catalog, bool is_alone, Recorder& recorder)
     : orders_(orders), catalog_(catalog), recorder_(recorder), log_(recorder, orders.node.name) {
-    auto ports = within(orders.run.suite.timeout_s, [run = orders.run] {
-        return site::choose_ports(named_ports(run), needs_no_device(run));
-    });
+    auto ports = within(orders.run.suite.timeout_s, [run = orders.run] { return ports_for(run); });
     if (!ports) {
         recorder.add(event_now(EventKind::gap, no_answer_about("the network ports", orders)));
         return;

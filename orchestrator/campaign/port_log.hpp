@@ -11,6 +11,12 @@
 
 namespace shakedown::campaign {
 
+/// Whether the run looks at ports at all.
+bool takes_ports(const RunInfo& run, config::Catalog catalog);
+
+/// For a dry run: `the ports are mlx5_0, mlx5_1 (down), under spine.leaf1`.
+std::string describe_ports(const Orders& orders);
+
 /// The leader's account of its node's ports. Who a port's partners will be is not known beforehand,
 /// so what it owes is a row of the port itself, which stands until its last round is over.
 class PortLog {

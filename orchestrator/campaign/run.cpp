@@ -13,6 +13,7 @@
 #include "orchestrator/campaign/gather.hpp"
 #include "orchestrator/campaign/heartbeat.hpp"
 #include "orchestrator/campaign/node_run.hpp"
+#include "orchestrator/campaign/port_log.hpp"
 #include "orchestrator/cluster/launcher.hpp"
 #include "orchestrator/placement/launch.hpp"
 #include "orchestrator/store/contents.hpp"
@@ -151,10 +152,12 @@ private:
     }
 
     ExitStatus dry_run(const Orders& orders) {
-        const DryRunOutcome outcome = show_dry_run(
-            cluster_, plan_,
-            leaves_devices_out(orders.run.suite) ? DeviceAssignment{}
-                                                 : NodeRun(cluster_, orders, stop_).assignment());
+        DeviceAssignment assignment;
+        if (!leaves_devices_out(orders.run.suite))
+            assignment = NodeRun(cluster_, orders, stop_).assignment();
+        if (cluster_.is_leader() && takes_ports(orders.run, catalog_))
+            assignment.events.push_back({.message = describe_ports(orders)});
+        const DryRunOutcome outcome = show_dry_run(cluster_, plan_, assignment);
         return worse(outcome.status, leave(outcome.all_answered));
     }
 

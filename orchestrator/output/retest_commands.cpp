@@ -114,7 +114,8 @@ Recipe recipe_for(const verdict::Assessment& assessment, std::size_t index) {
     const RunInfo& run = fleet.runs[index];
     const Suite& suite = run.suite;
     const bool is_soak = suite.duration_s > 0;
-    const std::string jobs_suite = is_soak ? "soak" : "full";
+    std::string jobs_suite = suite.name == "fabric" ? "fabric" : "full";
+    if (is_soak) jobs_suite = "soak";
     const std::string built_in = config::is_built_in(suite.name) ? suite.name : jobs_suite;
 
     Words before;
@@ -132,8 +133,8 @@ Recipe recipe_for(const verdict::Assessment& assessment, std::size_t index) {
     if (suite.duration_s > usual_soak_s)  // in minutes, with room for the job's own retest
         before.push_back(fmt::format("--time={:.0f}", std::ceil(2 * suite.duration_s / 60) + 30));
 
-    Words after = {
-        text::shell_word(path_of_job(is_soak ? "jobs/soak.slurm" : "jobs/full_suite.slurm"))};
+    const std::string script = jobs_suite == "full" ? "full_suite" : jobs_suite;
+    Words after = {text::shell_word(path_of_job("jobs/" + script + ".slurm"))};
     for (const auto& [name, flag] : {std::pair{option::device_type, "--device-type "},
                                      {option::backend, "--backend "},
                                      {option::worker, "--worker "},

@@ -129,6 +129,13 @@ Note note_on(const Absence& absence, const Fleet& fleet) {
     return note;
 }
 
+/// Between ports it is mostly the transfers from GPU memory alone.
+std::string name_of_links(const Absence& note, const Fleet& fleet) {
+    const fleet::Quantity& quantity = fleet.quantities[note.quantities.front()];
+    const bool is_of_ports = static_cast<bool>(fleet.links[note.links.front()].round);
+    return is_of_ports ? quantity.metric + ' ' + quantity.params : quantity.metric;
+}
+
 void check_runs_and_nodes(const Context& context, Verdict& verdict) {
     const Fleet& fleet = context.fleet;
     for (const Absence& gap : about(fleet.missing.gaps, {}))
@@ -139,8 +146,7 @@ void check_runs_and_nodes(const Context& context, Verdict& verdict) {
         if (note.kind == Absence::Kind::journals)
             context.notes[{Topic::journals_remain}].names.insert(note.reason);
         else if (note.kind == Absence::Kind::links)
-            context.notes[{Topic::pairs_unsupported}].names.insert(
-                fleet.quantities[note.quantities.front()].metric);
+            context.notes[{Topic::pairs_unsupported}].names.insert(name_of_links(note, fleet));
         else if (Concerned& concerned = context.notes[note_on(note, fleet)]; !note.node.empty())
             concerned.nodes.push_back(note.node);
     }

@@ -43,6 +43,7 @@ def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
     verdict = verdict_of(job)
     assert subjects_that(verdict, "fail", "incomplete") == {"n3-rail1", "leaf2-rail0"}, job.log
     assert verdict["exclude"] == "n3"
+    assert re.search(r"sbatch .*fabric\.slurm --ports rail0,rail1$", job.log, re.M)
     assert 0.9 * MBIT < max(rates_in(job)) < 1.1 * MBIT
 
 
@@ -80,6 +81,14 @@ def test_the_links_are_measured_again_when_a_rank_dies_in_the_rounds(fabric, tmp
     os.kill(int(rank), signal.SIGKILL)
     assert "in another MPI step" in job.expect(0).log
     assert subjects_that(verdict_of(job), "pass", "warn") >= ports_of(3)
+
+
+def test_a_dry_run_lists_the_ports_and_switches_of_each_node(fabric):
+    fabric.set_link("n5-rail1", "down")
+    step = ["srun", "--mpi=pmix", "--nodelist=n[4-5]", BIN / "shakedown", "run", "fabric"]
+    said = fabric.run(*step, "--dry-run", "--ports", "rail1, rail0,").stdout
+    assert "# n4: the ports are rail0, rail1, under spine.leaf1\n" in said
+    assert "# n5: the ports are rail0, rail1 (down), under spine.leaf2\n" in said
 
 
 def test_one_node_cannot_pass_the_fabric_suite(tmp_path):
