@@ -1,0 +1,1 @@
+shakedown_module(groups SOURCES diagnosis.cpp search.cpp PUBLIC shakedown::model)

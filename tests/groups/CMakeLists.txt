@@ -1,0 +1,1 @@
+shakedown_tests(groups SOURCES search_test.cpp)
