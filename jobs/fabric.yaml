@@ -9,3 +9,4 @@ benchmarks:
   peer.latency:
   fabric.bandwidth:  # `--set fabric.bandwidth.pairs=all` measures every pair of a rail
   fabric.latency:
+  collective.allreduce:  # through the site's NCCL and MPI, where there are several GPUs or nodes

@@ -41,3 +41,4 @@ benchmarks:
   peer.latency:
   fabric.bandwidth:
   fabric.latency:
+  collective.allreduce:  # through the site's NCCL and MPI, where there are several GPUs or nodes

@@ -7,6 +7,7 @@ set(folders
     memory
     transfer
     compute
+    collective
     load
     fabric
     host

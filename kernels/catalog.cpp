@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "kernels/atomic/benchmarks.hpp"
+#include "kernels/collective/benchmarks.hpp"
 #include "kernels/compute/benchmarks.hpp"
 #include "kernels/fabric/benchmarks.hpp"
 #include "kernels/host/benchmarks.hpp"
@@ -51,6 +52,7 @@ const std::vector<Benchmark>& catalog() {
         host::latency(),
         peer::bandwidth(),
         peer::latency(),
+        collective::allreduce(),
     };
     // clang-format on
     return benchmarks;

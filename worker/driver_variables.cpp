@@ -25,6 +25,8 @@ constexpr auto cleared_variables = words(
     "CUDA_DEVICE_WAITS_ON_EXCEPTION", "CUDA_ENABLE_*COREDUMP*",
     // cuBLAS: which product is computed, and how
     "NVIDIA_TF32_OVERRIDE", "CUBLAS_*", "CUBLASLT_*",
+    // NCCL: every group would meet at this one address
+    "NCCL_COMM_ID",
     // AMD
     "AMD_SERIALIZE_*", "AMD_OCL_WAIT_COMMAND", "AMD_OCL_*_OPTIONS*", "AMD_LOG_LEVEL",
     "AMD_DIRECT_DISPATCH", "GPU_FLUSH_ON_EXECUTION", "GPU_MAX_HW_QUEUES", "GPU_MAX_WORKGROUP_SIZE*",

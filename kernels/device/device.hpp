@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -145,6 +146,24 @@ public:
     virtual std::string algorithm() const = 0;
 };
 
+/// A worker's place in a group that is forming.
+struct Membership {
+    std::size_t member = 0;
+    std::size_t members = 1;
+    /// Every member calls it once, and gets what the first has given.
+    std::function<std::string(std::string)> from_first;
+};
+
+/// Devices that work together through the vendor's library. Each member makes the same calls.
+class Communicator {
+public:
+    virtual ~Communicator() = default;
+    virtual std::string version() const = 0;
+
+    /// Adds up the members' floats, element by element.
+    virtual std::unique_ptr<Work> bind_allreduce(const Buffer& terms, Buffer& sums) = 0;
+};
+
 enum class WaitMode { spin, block };
 constexpr auto names_of(WaitMode) {
     return words("spin", "block");
@@ -175,6 +194,11 @@ public:
 
     /// A device spins until it is told otherwise.
     virtual void set_wait_mode(WaitMode mode) = 0;
+
+    /// Returns once every member has joined. The library is loaded on first use.
+    virtual std::unique_ptr<Communicator> join(const Membership& /*membership*/) {
+        throw Unsupported("this back end has no library for collectives");
+    }
 
     /// Brackets a region for the vendor's profiler, where there is one.
     virtual void begin_profile(const std::string& name) = 0;

@@ -8,8 +8,10 @@ shakedown_module(campaign
             recorder.cpp resume_state.cpp rounds.cpp run.cpp run_info.cpp sensor_results.cpp soak.cpp
             start_barrier.cpp task_queue.cpp task_run.cpp team.cpp team_host.cpp visibility.cpp
             worker_link.cpp
+            group_task.cpp mpi_allreduce.cpp mpi_journal.cpp mpi_sums.cpp nccl_rounds.cpp
+            nccl_run.cpp
     PUBLIC shakedown::model shakedown::cluster shakedown::config shakedown::placement
            shakedown::fleet shakedown::store shakedown::supervisor
            shakedown::text
-    PRIVATE shakedown::exchange shakedown::fabric shakedown::hostlist shakedown::site
-            shakedown::unicode Threads::Threads)
+    PRIVATE shakedown::exchange shakedown::fabric shakedown::groups shakedown::hostlist
+            shakedown::site shakedown::unicode Threads::Threads)

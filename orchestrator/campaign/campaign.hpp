@@ -17,6 +17,10 @@ using SummaryPrinter = std::function<void(const fleet::Fleet&)>;
 /// launcher passes that on.
 ExitStatus run(const RunOptions& options, config::Catalog catalog, const SummaryPrinter& print);
 
+/// `run --mpi-allreduce`, which every rank calls. With `prepare` it only journals that the run owes
+/// this, if it does, and prints the nodes that it takes.
+ExitStatus run_mpi_allreduce(const RunOptions& options, config::Catalog catalog);
+
 struct Collected {
     ExitStatus status;
     fleet::Fleet fleet;

@@ -27,6 +27,7 @@ void ResultLog::add(const Result& result) {
     if (exit_status_of(result.status) == ExitStatus::done || ++complaints_ > most_complaints)
         return;
     std::string subject = result.device.empty() ? "" : " " + text::short_id(result.device);
+    if (!result.subject.members.empty()) subject += " in " + result.subject.members;
     if (!result.subject.peer.empty()) subject += " to " + text::short_id(result.subject.peer);
     say(fmt::format("{}{} {} {}{}{}: {}: {}", node_, subject, result.backend, result.metric,
                     result.params.empty() ? "" : " ", result.params, name_of(result.status),

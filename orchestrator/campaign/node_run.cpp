@@ -10,6 +10,7 @@
 #include "model/fabric_run.hpp"
 #include "orchestrator/campaign/fabric_run.hpp"
 #include "orchestrator/campaign/host_run.hpp"
+#include "orchestrator/campaign/nccl_run.hpp"
 #include "orchestrator/campaign/team_host.hpp"
 #include "orchestrator/cluster/mpi_library.hpp"
 #include "orchestrator/placement/launch.hpp"
@@ -114,6 +115,8 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
         rank_of_device.push_back(cluster_.own_node().ranks.at(binding.rank));
         places.push_back({binding.device, rank_of_device.back()});
     }
+    NcclRun nccl(cluster_, orders_, catalog, places, model_of_devices(), recorder);
+    if (cluster_.is_leader()) nccl.announce();
     PairRun pairs(orders_, catalog, std::move(places), assignment_.team_backend, recorder);
     if (cluster_.is_leader()) pairs.announce();
     FabricRun fabric(cluster_, orders_, catalog, terms_, recorder);
@@ -126,8 +129,13 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
     Progress progress(
         fmt::format("{}, {}", terms_.node, text::counted(rank_of_device.size(), "device")),
         cluster_.rank() == 0 ? own_devices : 0);
-    const RankContext context{
-        orders_, catalog, profile, recorder, barrier, progress, pairs.needs_workers()};
+    const RankContext context{orders_,
+                              catalog,
+                              profile,
+                              recorder,
+                              barrier,
+                              progress,
+                              pairs.needs_workers() || nccl.needs_workers()};
     std::list<DeviceRun> runs;
     for (std::size_t binding = 0; binding < rank_of_device.size(); ++binding)
         if (rank_of_device[binding] == cluster_.rank())
@@ -146,10 +154,22 @@ void NodeRun::measure(Recorder& recorder, config::Catalog catalog, bool profile)
         recorder.flush();
         const std::vector<DeviceRecord> unfit = unfit_devices(runs);
         with_teams(runs, [&] { pairs.run(cluster_, terms_, unfit); });
-        for (DeviceRun& run : runs) run.finish_pairs();
     }
     if (fabric.has_rounds()) fabric.measure(runs, programs_.fabric);
+    if (nccl.takes_part()) {
+        recorder.flush();
+        with_teams(runs, [&] { nccl.run(terms_); });
+    }
+    if (context.pairs_follow)
+        for (DeviceRun& run : runs) run.finish_pairs();
     fabric.finish();
+}
+
+std::string NodeRun::model_of_devices() const {
+    for (const Backend& backend : backends_)
+        if (backend.discovery && !backend.discovery->devices.empty())
+            return backend.discovery->devices.front().model;
+    return {};
 }
 
 void NodeRun::measure_devices(std::list<DeviceRun>& runs) const {

@@ -31,6 +31,7 @@ private:
     bool sees_enough(const Discovery& discovery) const;
     Expectation expectation(protocol::Surveyed survey) const;
     std::string lead_or_follow(std::optional<std::string> answer);
+    std::string model_of_devices() const;
     void measure_devices(std::list<DeviceRun>& runs) const;
     std::vector<DeviceRecord> unfit_devices(const std::list<DeviceRun>& runs) const;
     void with_teams(std::list<DeviceRun>& runs, const std::function<void()>& coordinate) const;

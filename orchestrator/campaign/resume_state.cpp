@@ -23,6 +23,7 @@ Event earlier_fault(const Result& result) {
                               result.task, result.backend, name_of(result.status), result.reason),
                   result.device);
     note.code = static_cast<std::uint64_t>(result.status);
+    if (!result.subject.members.empty()) note.subject = result.subject;
     return note;
 }
 

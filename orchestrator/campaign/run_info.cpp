@@ -121,7 +121,7 @@ RunInfo new_run(const RunOptions& options, config::Catalog catalog) {
             "has a command for the cluster");
     if (options.device_type.empty()) run.options[option::device_type] = default_device_type();
     const auto has = [&](Scope scope) { return has_scope(run.suite, catalog, scope); };
-    const bool is_of_hosts = has(Scope::node) && !has(Scope::device_pair);
+    const bool is_of_hosts = (has(Scope::node) || has(Scope::group)) && !has(Scope::device_pair);
     if (!has(Scope::device) && (has(Scope::port_pair) || is_of_hosts))
         run.options[option::links_alone] = "yes";
     choose_backends(run);

@@ -81,6 +81,7 @@ void TaskRun::take_points() {
             lose_worker(lost);
             if (got_nowhere || workers_.size() > 1) return;
         }
+        if (!has_successors_) return;
         if (!halt_ && ++losses_in_a_row_ >= FailureCounts::most)
             halt_ = {
                 Halt::Reach::task,

@@ -63,6 +63,9 @@ public:
     /// Before `measure`: an earlier back end has tested the device.
     void mark_as_repeat() { request_.is_repeat = true; }
 
+    /// Before `measure`: a point that is not ok leaves the others unmeasured.
+    void end_at_first_failure() { has_successors_ = false; }
+
     /// After it: adds the benchmark's sensor metrics, if its load has run.
     void add_sensor_results(const std::vector<Reading>& readings);
 
@@ -87,6 +90,7 @@ private:
     Sink sink_;
     std::optional<Result> under_way_;
     bool has_reported_ = false;
+    bool has_successors_ = true;
     int losses_in_a_row_ = 0;
     CoreSharing core_;
     std::optional<Halt> halt_;

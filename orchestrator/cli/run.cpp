@@ -11,6 +11,8 @@ class RunCommand final : public Command {
 public:
     void declare(Arguments& arguments) override {
         declare_run_options(arguments, options_, {"full", "results/<date and time>"});
+        arguments.add_flag("--mpi-allreduce", adds_mpi_allreduce_,
+                           "Add the all-reduce through MPI to a run, with a rank on each node");
         arguments.add_examples(
             "  shakedown run quick\n"
             "  srun --mpi=pmix shakedown run full -o results/acceptance\n"
@@ -19,11 +21,14 @@ public:
     }
 
     ExitStatus run() override {
+        if (adds_mpi_allreduce_)
+            return campaign::run_mpi_allreduce(options_, kernels::benchmark_infos());
         return campaign::run(options_, kernels::benchmark_infos(), output::print_run_summary);
     }
 
 private:
     campaign::RunOptions options_;
+    bool adds_mpi_allreduce_ = false;
 };
 
 }  // namespace

@@ -57,9 +57,40 @@ MpiProgress test(MpiHandle* request) {
     return done != 0 ? MpiProgress::done : MpiProgress::under_way;
 }
 
+/// Open MPI forms a group by messages on its parent, which `probe` would take for its own.
+MPI_Comm parent_of_groups;
+
+bool allow_groups() {
+    return MPI_Comm_dup(MPI_COMM_WORLD, &parent_of_groups) == MPI_SUCCESS;
+}
+
+bool join_group(const int* ranks, int count, MpiHandle* group) {
+    MPI_Group world = MPI_GROUP_NULL;
+    MPI_Group some = MPI_GROUP_NULL;
+    return MPI_Comm_group(parent_of_groups, &world) == MPI_SUCCESS &&
+           MPI_Group_incl(world, count, ranks, &some) == MPI_SUCCESS &&
+           MPI_Comm_create_group(parent_of_groups, some, 0, as<MPI_Comm>(group)) == MPI_SUCCESS &&
+           MPI_Group_free(&some) == MPI_SUCCESS && MPI_Group_free(&world) == MPI_SUCCESS;
+}
+
+void leave_group(MpiHandle* group) {
+    MPI_Comm_free(as<MPI_Comm>(group));
+}
+
+bool sum(const float* terms, float* sums, int count, MpiHandle* group) {
+    return MPI_Allreduce(terms, sums, count, MPI_FLOAT, MPI_SUM, *as<MPI_Comm>(group)) ==
+           MPI_SUCCESS;
+}
+
+bool most(double* value, MpiHandle* group) {
+    const double own = *value;
+    return MPI_Allreduce(&own, value, 1, MPI_DOUBLE, MPI_MAX, *as<MPI_Comm>(group)) == MPI_SUCCESS;
+}
+
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const MpiModule shakedown_mpi_module_1{
-    start, finish, send, probe, receive, gather_to_all, test};
+extern "C" [[gnu::visibility("default")]] const MpiModule shakedown_mpi_module_2{
+    start, finish,       send,       probe,       receive, gather_to_all,
+    test,  allow_groups, join_group, leave_group, sum,     most};
 
 }  // namespace shakedown::cluster

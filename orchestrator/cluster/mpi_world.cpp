@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <future>
 #include <list>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <thread>
@@ -126,7 +127,7 @@ std::vector<std::string> exchange_node_names(const MpiModule& mpi, const std::st
 
 }  // namespace
 
-World join_world(const std::string& node) {
+World join_world(const std::string& node, Network network) {
     if (!this_launch().has_peers) return world_of_one(node);
     const ExitDeadline deadline(
         start_timeout(), static_cast<int>(ExitStatus::incomplete),
@@ -139,12 +140,15 @@ World join_world(const std::string& node) {
                                      problem, how_to_get_mpi));
 
     const GpusHiddenFromMpi hidden;
-    const MpiOnManagementNetwork off_the_fabric(*mpi);
+    std::optional<MpiOnManagementNetwork> off_the_fabric;
+    if (network == Network::management) off_the_fabric.emplace(*mpi);
     World world{.transport = std::make_unique<MpiTransport>(*mpi->module)};
     int ranks = 0;
     if (!mpi->module->start(&world.rank, &ranks))
         throw std::runtime_error("MPI does not start with threads; try --no-mpi on each node");
     world.node_of_rank = exchange_node_names(*mpi->module, node, ranks);
+    if (network == Network::sites && !mpi->module->allow_groups())
+        throw std::runtime_error("MPI_Comm_dup failed");
     return world;
 }
 

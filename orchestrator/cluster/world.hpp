@@ -16,6 +16,8 @@ enum class Topic {
     coordinator,  // the other way
     round,        // from rank 0 to a leader: what its ports are to do next
     outcome,      // the other way
+    group,        // from rank 0: the group in which to all-reduce next
+    group_news,   // the other way
     stop,
     ping,
     pong,
@@ -54,9 +56,14 @@ inline World world_of_one(const std::string& node) {
     return {.node_of_rank = {node}};
 }
 
+enum class Network {
+    management,  // where that is known: see mpi_network.hpp
+    sites,       // whichever the site's settings give its jobs; the ranks may form groups on it
+};
+
 /// The ranks that srun or mpirun started. MPI is left alone where there is no other rank to meet,
 /// since starting it takes longer than a quick run's benchmarks. Throws InputError if there
 /// is no MPI, and ends the process, incomplete, if the ranks have not met within `start_timeout`.
-World join_world(const std::string& node);
+World join_world(const std::string& node, Network network = Network::management);
 
 }  // namespace shakedown::cluster

@@ -2,6 +2,7 @@
 #include <set>
 #include <utility>
 
+#include "orchestrator/fleet/group_gaps.hpp"
 #include "orchestrator/fleet/links.hpp"
 #include "orchestrator/fleet/load.hpp"
 #include "orchestrator/fleet/missing.hpp"
@@ -328,6 +329,7 @@ Fleet FleetBuilder::finish() && {
         }
     add_subjects(fleet, state_->subjects);
     state_->links.move_into(fleet, run_places, quantity_places);
+    make_up_for_groups(fleet);
     fleet.missing = what_is_missing(fleet, state_->nodes, std::move(state_->of_no_node));
     return fleet;
 }

@@ -228,6 +228,11 @@ Missing what_is_missing(const Fleet& fleet, const NodeSummaries& nodes, Missing 
     const std::vector<PeerGaps> beside_peers = gaps_beside_peers(fleet);
     for (std::size_t i = 0; i < fleet.subject_count(); ++i)
         add_subject(missing, i, beside_peers[i], fleet);
+    // No device owed a figure, so nothing above has missed one.
+    if (missing.gaps.empty() && std::ranges::all_of(fleet.runs, needs_no_device) &&
+        std::ranges::none_of(fleet.others, &Device::measured) &&
+        std::ranges::none_of(fleet.devices, &Device::measured))
+        missing.gaps.push_back({.kind = Absence::Kind::nothing_measured});
     return missing;
 }
 

@@ -32,6 +32,9 @@ std::string suspects_line(const verdict::Assessment& assessment);
 /// Those of the suspects whose GPUs must be retested in `isolated` mode.
 std::string one_at_a_time_line(const verdict::Assessment& assessment);
 
+/// The nodes that have failed or are incomplete, even while the job runs and excludes none.
+std::string unsound_line(const verdict::Assessment& assessment);
+
 struct Format {
     const char* name;
     std::string (*write)(const verdict::Assessment&);
@@ -39,10 +42,11 @@ struct Format {
 
 /// The first is the default.
 inline constexpr std::array formats{
-    Format{"text", to_text},   Format{"json", to_json},
-    Format{"junit", to_junit}, Format{"suspects", suspects_line},
-    Format{"csv", to_csv},     Format{"prometheus", to_prometheus},
-    Format{"line", one_line},  Format{"one-at-a-time", one_at_a_time_line},
+    Format{"text", to_text},         Format{"json", to_json},
+    Format{"junit", to_junit},       Format{"suspects", suspects_line},
+    Format{"csv", to_csv},           Format{"prometheus", to_prometheus},
+    Format{"line", one_line},        Format{"one-at-a-time", one_at_a_time_line},
+    Format{"unsound", unsound_line},
 };
 
 }  // namespace shakedown::output

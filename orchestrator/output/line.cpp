@@ -45,6 +45,15 @@ std::string suspects_line(const verdict::Assessment& assessment) {
     return host_list(assessment.verdict.suspects, assessment.fleet) + '\n';
 }
 
+std::string unsound_line(const verdict::Assessment& assessment) {
+    const verdict::Verdict& verdict = assessment.verdict;
+    std::vector<std::string> nodes = verdict.exclude;
+    for (std::size_t i = 0; i < verdict.size(); ++i)
+        if (verdict.of(i).grade > verdict::Grade::warn && verdict.of(i).is_in_node())
+            nodes.push_back(verdict.of(i).node);
+    return host_list(nodes, assessment.fleet) + '\n';
+}
+
 std::string one_at_a_time_line(const verdict::Assessment& assessment) {
     return host_list(assessment.verdict.one_at_a_time, assessment.fleet) + '\n';
 }

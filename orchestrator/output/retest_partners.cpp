@@ -6,6 +6,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "model/collective.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 
 namespace shakedown::output {
@@ -25,14 +26,30 @@ std::set<std::string_view> nodes_with_good_ports(const verdict::Verdict& verdict
     return nodes;
 }
 
+/// All but those that are blamed for their groups, which it takes a group to clear.
+std::set<std::string_view> nodes_with_good_groups(const verdict::Assessment& assessment) {
+    std::set<std::string_view> nodes;
+    for (const fleet::Node& node : assessment.fleet.nodes) nodes.insert(node.name);
+    const auto is_of_groups = [](const auto& fault) {
+        return collective::library_in(fault.figure.params).has_value();
+    };
+    for (const verdict::SubjectVerdict& own : assessment.verdict.subjects)
+        if (own.kind() == SubjectKind::node && (std::ranges::any_of(own.findings, is_of_groups) ||
+                                                std::ranges::any_of(own.lacks, is_of_groups)))
+            nodes.erase(own.node);
+    return nodes;
+}
+
 }  // namespace
 
 std::vector<std::string> with_partners(const verdict::Assessment& assessment,
                                        const std::vector<std::string>& nodes) {
     const fleet::Fleet& fleet = assessment.fleet;
-    if (std::ranges::none_of(fleet.links, [](const fleet::Link& link) { return bool(link.round); }))
-        return nodes;
-    const std::set<std::string_view> good = nodes_with_good_ports(assessment.verdict);
+    const bool has_rounds =
+        std::ranges::any_of(fleet.links, [](const fleet::Link& link) { return bool(link.round); });
+    const std::set<std::string_view> good =
+        has_rounds ? nodes_with_good_ports(assessment.verdict) : nodes_with_good_groups(assessment);
+    if (!has_rounds && good.size() == fleet.nodes.size()) return nodes;
     const std::vector<std::string>& excluded = assessment.verdict.exclude;
     const std::string cluster = fleet.address_of(nodes.front()).cluster;
 

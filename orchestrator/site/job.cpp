@@ -9,6 +9,7 @@
 #include <set>
 
 #include "model/clock.hpp"
+#include "model/collective.hpp"
 #include "model/environment.hpp"
 #include "model/fabric_run.hpp"
 #include "model/suite_commands.hpp"
@@ -20,6 +21,7 @@
 #include "orchestrator/site/step_runner.hpp"
 #include "orchestrator/store/files.hpp"
 #include "orchestrator/store/folder_layout.hpp"
+#include "orchestrator/store/journal.hpp"
 #include "orchestrator/store/run_folder.hpp"
 #include "orchestrator/store/sign_of_life.hpp"
 #include "orchestrator/text/message.hpp"
@@ -100,6 +102,8 @@ public:
                 retest("one-at-a-time", again / store::layout::retest_folder,
                        seconds *
                            static_cast<double>(std::ranges::max(nodes_, {}, &JobNode::gpus).gpus));
+            retest_options_.clear();
+            measure_allreduce();
         } catch (const std::exception& error) {
             say(error.what());
         }
@@ -227,14 +231,57 @@ private:
         measure_under_mpi(run, nodes);
     }
 
-    /// Gives the reason why results may be lacking afterwards.
-    std::string measure_under_mpi(const fs::path& run, const JobNodes& nodes) {
+    /// Through the site's MPI, on the fabric. That may crash or hang, so all else is stored first.
+    void measure_allreduce() {
+        const auto asks_for_it = [](const Task& task) {
+            return collective::is_through(task, collective::Library::mpi);
+        };
+        if (plugins_.empty() || nodes_.size() < 2 ||
+            std::ranges::none_of(store::RunFolder::open(folder_).manifest().run.suite.tasks,
+                                 asks_for_it))
+            return;
+        JobNodes nodes = sound_nodes();
+        put_a_reader_first(nodes);
+        const Words announce = run_into(folder_, {"--resume", "--mpi-allreduce", "--prepare"});
+        nodes = among(nodes, run_command({announce,
+                                          {{"SLURM_STEP_NODELIST", host_list(nodes)}},
+                                          Stream::kept,
+                                          Stream::to_errors})
+                                 .output);
+        if (nodes.empty()) return;
+        if (nodes.size() < nodes_.size())
+            note("the all-reduce through MPI took only the sound nodes, " + host_list(nodes));
+        for (JobNode& node : nodes) node.gpus = 0;  // one rank on each
+        if (has_mpi_started_ && !clock_.must_stop())
+            measure_under_mpi(folder_, nodes, {"--mpi-allreduce"});
+        // A step that ends in order leaves no journal.
+        if (!store::find_journals(folder_ / store::layout::journal_folder).empty())
+            run_command({program_.command({"collect", folder_})});
+    }
+
+    /// One cable that is cut would hang every group with its node. The site's rules do not count,
+    /// and nor does what most nodes have in common.
+    JobNodes sound_nodes() const {
+        const Words check = program_.command({"check", folder_, "--format", "unsound"});
+        std::set<std::string> unsound;
+        for (const JobNode& node : among(nodes_, run_command({check}).output))
+            unsound.insert(node.name);
+        JobNodes sound = nodes_;
+        if (2 * unsound.size() <= nodes_.size())
+            std::erase_if(sound, [&](const JobNode& node) { return unsound.contains(node.name); });
+        return sound;
+    }
+
+    /// Gives the reason why results may be lacking afterwards. A step with `flags` is of no use
+    /// once it has lost a rank.
+    std::string measure_under_mpi(const fs::path& run, const JobNodes& nodes,
+                                  const Words& flags = {}) {
         const Words ranks = ranks_on(nodes);
         const Words plugins = ranks.size() == 1 ? Words{"none"} : plugins_;
         if (plugins.empty()) return why_no_mpi(mpi_);
         store::write_file(scratch_ / "ranks", fmt::format("{}\n", fmt::join(ranks, "\n")));
 
-        Words command = run_into(run, {"--resume"});
+        const Words command = run_into(run, Words{"--resume"} + flags);
         // The ranks load the MPI that the plug-in was chosen for.
         const std::string asked = environment("SHAKEDOWN_MPI");
         const ScopedVariable choice("SHAKEDOWN_MPI", asked.empty() && mpi_.found
@@ -245,7 +292,7 @@ private:
             const std::string& plugin = plugins[(starts - 1) % plugins.size()];
             const auto [kind, loss] =
                 run_mpi_step(mpi_step(nodes_, nodes, plugin, scratch_ / "ranks", slurm_.version),
-                             {command, run, patience_s_}, clock_);
+                             {command, run, patience_s_, !flags.empty()}, clock_);
             has_mpi_started_ = kind == MpiOutcome::Kind::ran;
             if (has_mpi_started_)
                 return "the MPI step left results lacking" +
@@ -280,6 +327,14 @@ private:
         return run_command({srun + program_.command({"verify", report})}, 30).status == 0;
     }
 
+    void put_a_reader_first(JobNodes& nodes) const {
+        const std::string first = nodes.front().name;
+        if (first == nodes_.front().name || sees_its_report(first)) return;
+        say(fmt::format("{} cannot read {}, so {} takes part too, as rank 0", first,
+                        folder_.string(), nodes_.front().name));
+        nodes.insert(nodes.begin(), nodes_.front());
+    }
+
     /// Of the nodes that `check` lists in this format.
     void retest(const char* format, const fs::path& run, double seconds_needed) {
         JobNodes suspects = among(nodes_, program_.check(folder_, format).output);
@@ -288,12 +343,7 @@ private:
             return say(fmt::format("there is no time to measure the suspects {} again",
                                    host_list(suspects)));
         say(fmt::format("measuring the suspects {} again", host_list(suspects)));
-        if (const std::string first = suspects.front().name;
-            first != nodes_.front().name && !sees_its_report(first)) {
-            say(fmt::format("{} cannot read {}, so {} takes part too, as rank 0", first,
-                            folder_.string(), nodes_.front().name));
-            suspects.insert(suspects.begin(), nodes_.front());
-        }
+        put_a_reader_first(suspects);
         // A run expects the nodes of its step, so the retest is prepared as if in one.
         if (prepare(run, true,
                     {{"SLURMD_NODENAME", suspects.front().name},

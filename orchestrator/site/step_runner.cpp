@@ -173,7 +173,8 @@ MpiOutcome run_mpi_step(const Step& step, const StepWork& work, JobClock& clock)
             cancel_all(sruns);
             return outcome;
         }
-        if (ended) return outcome;
+        if (is_hit && work.needs_every_task) cancel_all(sruns);
+        if (ended || sruns.empty()) return outcome;
         if (clock.must_stop()) {
             wind_up(sruns, clock);
             return outcome;

@@ -36,6 +36,7 @@ struct StepWork {
     Words command;
     std::filesystem::path run;  // a rank's first act is to write there, which shows it has started
     double patience_s = 0;      // for that
+    bool needs_every_task = false;
 };
 
 struct MpiOutcome {

@@ -46,7 +46,9 @@ public:
             return row.dropped || (row.predates_plan && is_unfinished(row.result) &&
                                    (row.result.params.empty() || point_of(row.result) == planned));
         };
-        if (!is_of_port && std::ranges::all_of(task.rows, is_stand_in)) return;
+        // Other groups may have taken the place of the one that was planned.
+        const bool needs_rows = !is_of_port && subject_kind(measurement) != SubjectKind::group;
+        if (needs_rows && std::ranges::all_of(task.rows, is_stand_in)) return;
         for (const std::size_t index : task.rows) rows_[index].dropped = is_stand_in(index);
         plans_[*task.plan].reset();
         task.plan.reset();

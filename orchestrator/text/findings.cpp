@@ -193,6 +193,9 @@ CauseWording wording_of(Cause cause) {
         {"virtual_machine", {"a virtual machine, which may share its memory with others"}},
         {"shared_host", {"the run did not have the host to itself"}},
         {"every_link", {"slow with every partner"}},
+        {"every_group", {"slow in every group that it joins"}},
+        {"node_or_uplink", {"unknown: the node, or the uplinks between it and its partners"}},
+        {"no_one_node", {"unknown: no single node explains it"}},
         {"link_or_end", {"unknown: the link, or either of its ends"}},
         {"cpu_device", {"unknown: a CPU device's figures follow the load on its host"}},
         {"nothing_unusual", {"unknown: the telemetry shows nothing unusual"}},
@@ -254,6 +257,7 @@ struct FindingWords {
         if (finding.against == Against::peers) name = "the peers' median";
         if (finding.against == Against::baseline) name = "the baseline";
         if (off.group) name = "the faster group's median";
+        if (off.groups > 0) name = "the other groups' figure";
         if (off.of_itself) name = "its own baseline";
         std::string text = fmt::format(
             "{} is {}, {}{} {} of {}", title, amount(value),
@@ -270,6 +274,9 @@ struct FindingWords {
             text += fmt::format("; the failure threshold is {}{}", percent(off.fails_at),
                                 off.widened ? ", given the peers' number and spread" : "");
         if (off.links > 0) text += "; that is the median of " + whole(off.links) + " slow links";
+        if (off.groups > 0)
+            text += "; that is the median of its " + whole(off.groups) +
+                    " groups, whose other nodes do well without it";
         return text + standing(off) + earlier;
     }
 

@@ -82,6 +82,11 @@ std::string topic_in_words(const Note& note) {
         case no_report: return "the run holds no report";
         case no_cluster_command: return "a command for the cluster has not run";
         case pairs_unsupported: return "some pairs are unsupported";
+        case no_collective:
+            return fmt::format("{} is left out through {}", note.name,
+                               note.wanted == "mpi"
+                                   ? "MPI: it takes two nodes, and the job or `run --mpi-allreduce`"
+                                   : "NCCL: it takes two NVIDIA GPUs");
         case pairs_unlisted:
             return fmt::format("only {} of {} pairs with one fault are listed",
                                whole(note.expected), whole(note.found));

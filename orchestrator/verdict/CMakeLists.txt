@@ -10,7 +10,8 @@ shakedown_module(verdict
             uplinks.cpp
             clauses.cpp delivery.cpp delivery_file.cpp own_nodes.cpp replacements.cpp
             rules_filled.cpp waivers.cpp waivers_file.cpp
+            collectives.cpp named_faults.cpp
     PUBLIC shakedown::fleet shakedown::hardware_limits
-    PRIVATE shakedown::config shakedown::exchange shakedown::fabric shakedown::hostlist
+    PRIVATE shakedown::config shakedown::exchange shakedown::fabric shakedown::groups shakedown::hostlist
             shakedown::unicode)
 shakedown_embed(shakedown_verdict built_in_rules "${PROJECT_SOURCE_DIR}/jobs/acceptance.yaml")

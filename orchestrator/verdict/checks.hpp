@@ -92,4 +92,8 @@ void check_fabric(const Peers& peers, const Context& context, Verdict& verdict);
 /// the index of Verdict::of.
 std::set<std::size_t> check_links(const Peers& peers, const Context& context, Verdict& verdict);
 
+/// After the others: lays what is wrong with groups on the node that explains it, and takes it off
+/// them where a part has been named already. Groups that it relieves leave `in_doubt`.
+void check_collectives(const Context& context, Verdict& verdict, std::set<std::size_t>& in_doubt);
+
 }  // namespace shakedown::verdict

@@ -90,6 +90,7 @@ struct OffReference {
     Stands stands = Stands::as_latest;
     std::string retested_in;  // the node whose peers are too few to clear it
     std::size_t links = 0;    // of an end that is blamed: the slow ones, whose median this is
+    std::size_t groups = 0;   // the same, of a node that is blamed for its groups
 };
 
 /// A figure against its GPU's own limit, which is the finding's `reference`.

@@ -173,6 +173,9 @@ Verdict judge(const Fleet& fleet, const Rules& rules, const Baseline& baseline,
     in_doubt.merge(check_links(peers, context, verdict));
     check_fabric(peers, context, verdict);
     for (std::size_t i = 0; i < verdict.size(); ++i) apply_waivers(context, i, verdict.of(i));
+    check_collectives(context, verdict, in_doubt);
+    for (std::size_t i = fleet.devices.size(); i < verdict.size(); ++i)
+        apply_waivers(context, i, verdict.of(i));
     NodeNames suspects;
     for (const std::size_t i : in_doubt)
         if (!past_clearing.contains(i) && !verdict.of(i).passes_by_waiver() &&

@@ -21,7 +21,7 @@ enum class Topic {
     // Results and devices
     result, resume, unsupported, oddly_unsupported, no_row, nothing_measured, disturbed,
     device_state, left_alone, no_report, pairs_unsupported, pairs_unlisted,
-    no_cluster_command,
+    no_cluster_command, no_collective,
     // Limits and the inventory
     limit_unmatched, limit_unmeasured, unknown_fact, fact_unavailable, too_few_gpus, extra_gpus,
     node_absent, not_in_inventory,

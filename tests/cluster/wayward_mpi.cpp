@@ -3,6 +3,8 @@
 //
 //   crash     if it is there, the rank that removes it crashes
 //   hang      if it is there, no rank comes back from MPI_Finalize
+//   stall     if it is there, no all-reduce of an array comes back
+//   miscount  if it is there, such an all-reduce gives one wrong sum
 //   seen-PID  is written with the environment that the MPI starts in
 
 #include <dlfcn.h>
@@ -25,6 +27,17 @@ std::string in_folder(const std::string& name) {
 extern "C" int MPI_Finalize() {
     while (access(in_folder("hang").c_str(), F_OK) == 0) sleep(1);
     return reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "PMPI_Finalize"))();
+}
+
+/// With Open MPI's handles, which are pointers.
+extern "C" int MPI_Allreduce(const void* in, void* out, int count, void* type, void* op,
+                             void* group) {
+    while (count > 1 && access(in_folder("stall").c_str(), F_OK) == 0) sleep(1);
+    const int status = reinterpret_cast<decltype(&MPI_Allreduce)>(
+        dlsym(RTLD_DEFAULT, "PMPI_Allreduce"))(in, out, count, type, op, group);
+    if (count > 7 && access(in_folder("miscount").c_str(), F_OK) == 0)
+        ++static_cast<float*>(out)[7];
+    return status;
 }
 
 extern "C" int MPI_Init_thread(int* argc, char*** argv, int wanted, int* given) {

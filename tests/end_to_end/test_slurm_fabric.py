@@ -11,13 +11,21 @@ from pathlib import Path
 
 import pytest
 from local_cluster import needs_slurm
-from local_fabric import needs_fabric, rates_in, running_fabric, subjects_that, verdict_of
+from local_fabric import (
+    FABRIC_JOB,
+    needs_fabric,
+    rates_in,
+    running_fabric,
+    subjects_that,
+    verdict_of,
+)
 from programs import BIN, results, shakedown
 
 pytestmark = [needs_slurm, needs_fabric]
 
 MBIT = 40
 BRIEF = ("--only", "fabric.bandwidth", "--set", "fabric.bandwidth.stall=3s")
+SMALL_SUMS = ("--only=collective", "--set=collective.allreduce.bytes=192KiB", "--set=repeats=3")
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +44,18 @@ def ports_of(nodes):
     return {f"n{node}-rail{rail}" for node in range(1, nodes + 1) for rail in (0, 1)}
 
 
+def mpi_on(rail):
+    return {"OMPI_MCA_btl_tcp_if_include": rail, "OMPI_MCA_mpi_yield_when_idle": 1}
+
+
+def groups_measured_in(job):
+    return {row["members"] for row in results(job.results) if row["status"] == "ok"}
+
+
 def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
     fabric.set_link("n3-rail1", 0.5)
     fabric.set_link("leaf2-rail0", 0.4)
-    job = fabric.submit_rails(tmp_path, 12).expect(1)
+    job = fabric.submit_rails(tmp_path, 12, "--only", "fabric").expect(1)
     verdict = verdict_of(job)
     assert subjects_that(verdict, "fail", "incomplete") == {"n3-rail1", "leaf2-rail0"}, job.log
     assert verdict["exclude"] == "n3"
@@ -49,7 +65,7 @@ def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
 
 def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(fabric, tmp_path):
     fabric.set_link("n6-rail1", "down")
-    job = fabric.submit_rails(tmp_path, 8, *BRIEF, env={"OMPI_MCA_btl_tcp_if_include": "rail0"})
+    job = fabric.submit_rails(tmp_path, 8, *BRIEF, *SMALL_SUMS, env=mpi_on("rail0"))
     fabric.await_stream("n1-rail0")
     fabric.set_link("n1-rail0", "down")
     verdict = verdict_of(job.expect(1))
@@ -57,6 +73,7 @@ def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(fabric, 
     assert subjects_that(verdict, "fail", "incomplete") == cut, job.log
     assert subjects_that(verdict, "pass", "warn") >= ports_of(8) - cut
     assert job.reports_by_mpi() == 8
+    assert "n[2-5,7-8]" in groups_measured_in(job)
 
 
 def test_a_stopped_job_is_incomplete_until_it_is_resumed(fabric, tmp_path):
@@ -89,6 +106,14 @@ def test_a_dry_run_lists_the_ports_and_switches_of_each_node(fabric):
     said = fabric.run(*step, "--dry-run", "--ports", "rail1, rail0,").stdout
     assert "# n4: the ports are rail0, rail1, under spine.leaf1\n" in said
     assert "# n5: the ports are rail0, rail1 (down), under spine.leaf2\n" in said
+
+
+def test_the_all_reduce_through_the_sites_mpi_finds_a_slow_node(fabric, tmp_path):
+    fabric.set_link("n3-rail1", 0.1)
+    job = fabric.submit(tmp_path, "--nodelist=n[1-4]", FABRIC_JOB, *SMALL_SUMS, env=mpi_on("rail1"))
+    assert subjects_that(verdict_of(job.expect(1)), "fail", "incomplete") == {"n3"}, job.log
+    assert "n[1-4]" in groups_measured_in(job)
+    shakedown("verify", job.results)
 
 
 def test_one_node_cannot_pass_the_fabric_suite(tmp_path):

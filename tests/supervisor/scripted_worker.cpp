@@ -92,6 +92,7 @@ private:
             script_.place["member"] = std::to_string(request.member);
             script_.place["sees"] = environment("CUDA_VISIBLE_DEVICES");
         }
+        if (request.task.benchmark == "collective.allreduce") return all_reduce(request);
         bool poisoned = false;
         const int points = act(script_, "task") == "nothing" ? 0 : points_per_task;
         for (int point = 0; point < points && !poisoned; ++point) {
@@ -130,6 +131,35 @@ private:
             set_failure(row, *status, "scripted " + action);
         reply(row);
         return action != "poison";
+    }
+
+    /// An iteration takes 10 ms, or a `slow` member 20 ms, or so they say.
+    void all_reduce(const Measure& request) {
+        script_.place["members"] = std::to_string(request.members);
+        Result row{.metric = request.task.benchmark,
+                   .params = "bytes=" + request.task.settings.at("bytes").back() + " library=nccl",
+                   .unit = "GB/s",
+                   .better = Better::higher,
+                   .timer = "host",
+                   .method = "scripted/1",
+                   .headline = true,
+                   .judged = true};
+        reply(Started{row});
+        script_.place["first"] = ask<Offers>(Offer{script_.place["device"]}).bytes.at(0);
+        const std::string action = act(script_, "point");
+        if (const auto status = from_name<Status>(action)) {
+            set_failure(row, *status, "scripted " + action);
+        } else {
+            auto round = ask<Round>(NextRound{});
+            while (round.iterations > 0) {
+                act(script_, "round");
+                round = ask<Round>(NextRound{action == "slow" ? 0.02 : 0.01});
+            }
+            for (double& sample : round.samples) sample = 1 / sample;
+            set_samples(row, round.samples);
+        }
+        reply(row);
+        reply(Finished{});
     }
 
     /// An iteration takes the sender 1 ms and the receiver 2 ms, or so they say.

@@ -3,7 +3,8 @@ shakedown_tests(verdict
             health_cases_test.cpp hosts_test.cpp peers_test.cpp rules_test.cpp simulation_test.cpp
             compute_test.cpp subjects_test.cpp
             clauses_test.cpp delivery_test.cpp replacements_test.cpp waivers_test.cpp
-    LINK shakedown::kernels shakedown::support shakedown::wording)
+            collectives_test.cpp
+    LINK shakedown::groups shakedown::hostlist shakedown::kernels shakedown::support shakedown::wording)
 
 add_executable(verdict-benchmark verdict_benchmark.cpp)
 target_link_libraries(verdict-benchmark PRIVATE shakedown::wording)

@@ -1,6 +1,7 @@
 # These run the benchmarks on real devices: OpenCL's first, which is PoCL where there is no GPU,
 # and CUDA's. They are slow under the sanitizers, so they are not among the unit tests.
-add_executable(device_tests benchmarks_test.cpp faults_test.cpp on_device.cpp peer_test.cpp)
+add_executable(device_tests
+    allreduce_test.cpp benchmarks_test.cpp faults_test.cpp on_device.cpp peer_test.cpp)
 target_link_libraries(device_tests PRIVATE shakedown::opencl GTest::gmock GTest::gtest_main)
 target_compile_options(device_tests PRIVATE -O0)
 if(SHAKEDOWN_CUDA_WORKER)

@@ -35,8 +35,8 @@ add_tensor_code(80 89 12.4)
 add_tensor_code(90 90a 12)
 
 shakedown_module(cuda
-    SOURCES api.cpp backend.cpp device.cpp driver.cpp launches.cpp memory.cpp peer_access.cpp
-            products.cpp programs.cpp launch_fatbin.h ${SHAKEDOWN_CUDA_PROGRAMS}
+    SOURCES api.cpp backend.cpp communicator.cpp device.cpp driver.cpp launches.cpp memory.cpp
+            peer_access.cpp products.cpp programs.cpp launch_fatbin.h ${SHAKEDOWN_CUDA_PROGRAMS}
     PUBLIC shakedown::worker
     PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(shakedown_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "worker/cuda/communicator.hpp"
 #include "worker/cuda/launches.hpp"
 #include "worker/cuda/memory.hpp"
 #include "worker/cuda/peer_access.hpp"
@@ -119,6 +120,10 @@ public:
         if (code != cudaErrorSetOnActiveProcess) return check(code, "cudaSetDeviceFlags");
         cudaGetLastError();
         throw Unsupported("this driver cannot change how a running process waits");
+    }
+
+    std::unique_ptr<Communicator> join(const Membership& membership) override {
+        return make_communicator(membership);
     }
 
     void begin_profile(const std::string& name) override {
