@@ -70,7 +70,7 @@ public:
     void survey_speed(double Outcome::* figure, Better better) {
         const double sign = better == Better::higher ? 1 : -1;
         const double leeway = better == Better::higher ? rate_leeway.tolerance : latency_leeway;
-        const std::vector<double> best = bests_of(figure, sign);
+        const std::vector<double> best = second_bests_of(figure, sign);
         std::vector<double> usual;
         for (const PortList& kind : layout_.kinds) {
             std::vector<double> values;
@@ -128,6 +128,20 @@ private:
             for (const std::uint32_t port : {each.from, each.to})
                 best[port] = std::fmax(best[port], sign * (each.outcome->*figure));
         return best;
+    }
+
+    /// One good partner gives two good figures. The best of all would rise with every retest, and so
+    /// call for more of them.
+    std::vector<double> second_bests_of(double Outcome::* figure, double sign) const {
+        std::vector<double> best(layout_.ports.size(), no_value);
+        std::vector<double> second = best;
+        for (const Direction& each : directions_)
+            if (const double value = sign * (each.outcome->*figure); has_value(value))
+                for (const std::uint32_t port : {each.from, each.to}) {
+                    second[port] = std::fmax(second[port], std::min(best[port], value));
+                    best[port] = std::fmax(best[port], value);
+                }
+        return second;
     }
 
     /// Among many pairs some always miss by a little, so an odd pair gets `more_leeway`.
