@@ -130,8 +130,8 @@ private:
         return best;
     }
 
-    /// One good partner gives two good figures. The best of all would rise with every retest, and so
-    /// call for more of them.
+    /// One good partner gives two good figures. The best of all would rise with every retest, and
+    /// so call for more of them.
     std::vector<double> second_bests_of(double Outcome::* figure, double sign) const {
         std::vector<double> best(layout_.ports.size(), no_value);
         std::vector<double> second = best;

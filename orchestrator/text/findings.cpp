@@ -182,6 +182,8 @@ CauseWording wording_of(Cause cause) {
         {"slow_uplink", {"a slow uplink, or one that has lost some of its cables"}},
         {"dead_uplink", {"an uplink that is cut"}},
         {"bad_route", {"the switches or the routing between two healthy ports"}},
+        {"like_its_partners",
+         {"unknown: its partners are as slow, so it may be the fabric's design or a setting"}},
         {"port_down", {"a port that is down"}},
         {"port_rate", {"a port that has come up at a lower rate"}},
         {"port_pcie", {"a narrow or slow PCIe link to the adapter"}},

@@ -6,8 +6,8 @@ shakedown_module(verdict
             peer_settings.cpp peers.cpp performance.cpp rules.cpp rules_file.cpp scale.cpp
             two_groups.cpp witnesses.cpp yaml_values.cpp yardstick.cpp
             missing_gpus.cpp shared_faults.cpp
-            cables.cpp charges.cpp fabric.cpp fabric_record.cpp port_bar.cpp port_health.cpp
-            uplinks.cpp
+            cables.cpp charges.cpp dead_cables.cpp fabric.cpp fabric_record.cpp port_bar.cpp
+            port_health.cpp slow_cables.cpp uplinks.cpp
             clauses.cpp delivery.cpp delivery_file.cpp own_nodes.cpp replacements.cpp
             rules_filled.cpp waivers.cpp waivers_file.cpp
             collectives.cpp named_faults.cpp

@@ -95,7 +95,7 @@ Finding dead_link(const Link& break_off, LinkFault fault, const Fleet& fleet) {
             .run_id = fleet.runs[break_off.run].id,
             .figure = note.figure,
             .detail = note,
-            .cause = cause_of(fault.part, true),
+            .cause = cause_of(fault, true),
             .link = std::move(fault)};
 }
 

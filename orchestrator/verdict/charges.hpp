@@ -43,6 +43,11 @@ std::vector<Accused> accused_in(fabric::Diagnosis& found, std::span<const fabric
 /// By end, the best that it has reached in the worse of its two directions.
 std::vector<double> proven_by(std::span<const fabric::Try> tries, std::size_t ends);
 
+/// Whether it is the link that is at fault, and not a worker or chance.
+inline bool is_dead(const Link& break_off, const fabric::Case& against) {
+    return break_off.status == Status::timeout && against.repeats >= fabric::tries_when_silent;
+}
+
 /// Of a cable, an uplink or a route through which nothing came.
 Finding dead_link(const Link& break_off, LinkFault fault, const Fleet& fleet);
 

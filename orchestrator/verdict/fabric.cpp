@@ -1,7 +1,7 @@
 #include <cmath>
 #include <map>
 
-#include "orchestrator/verdict/fabric_checks.hpp"
+#include "orchestrator/verdict/cables.hpp"
 
 namespace shakedown::verdict {
 namespace {
@@ -28,7 +28,10 @@ void note_shares_over_tcp(const FabricRecord& record, const Context& context) {
 void check_fabric(const Peers& peers, const Context& context, Verdict& verdict) {
     check_port_health(context, verdict);
     const FabricRecord record(context.fleet);
-    check_cables(record, check_uplinks(record, context, verdict), peers, context, verdict);
+    Cables cables(record, check_uplinks(record, context, verdict), context.fleet, verdict);
+    check_dead_cables(cables, context);
+    for (const Link* example : record.examples())
+        check_slow_cables(cables, *example, peers, context);
     check_ports_are_measured(context, verdict);
 
     note_shares_over_tcp(record, context);

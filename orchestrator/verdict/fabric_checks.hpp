@@ -3,21 +3,17 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 
 #include "orchestrator/verdict/checks.hpp"
 #include "orchestrator/verdict/fabric_record.hpp"
 
-/// The parts of check_fabric. Each has a source file of its own.
+/// The parts of check_fabric, but for those in cables.hpp.
 namespace shakedown::verdict {
 
 /// Uplinks with a finding join `verdict.subjects`. Gives the leaves that any phase found at fault.
 std::set<std::uint32_t> check_uplinks(const FabricRecord& record, const Context& context,
                                       Verdict& verdict);
-
-/// Lays what is slow or dead on a port, on a node if it is so on all its ports, or else on the
-/// route between two ports. What `faulty_leaves` explain is nobody else's fault.
-void check_cables(const FabricRecord& record, const std::set<std::uint32_t>& faulty_leaves,
-                  const Peers& peers, const Context& context, Verdict& verdict);
 
 /// What each port's state, rate, PCIe link and counters say against it, and which ports are absent.
 void check_port_health(const Context& context, Verdict& verdict);

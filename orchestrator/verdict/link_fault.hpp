@@ -43,8 +43,11 @@ struct WeakPort {
     std::string_view fact;
 };
 
-constexpr Cause cause_of(LinkFault::Part part, bool is_dead) {
+inline Cause cause_of(const LinkFault& fault, bool is_dead) {
     using enum LinkFault::Part;
+    const LinkFault::Part part = fault.part;
+    if (!is_dead && fault.or_partners && fault.partners.size() > 1)
+        return {.name = "like_its_partners", .is_known = false};
     if (part == cable) return {is_dead ? "dead_cable" : "slow_cable"};
     if (part == uplink) return {is_dead ? "dead_uplink" : "slow_uplink"};
     return {part == node ? "all_its_ports" : "bad_route"};

@@ -126,8 +126,7 @@ private:
             const Link* link = rounds.sources[rounds.loads[accused.telling].members[0]]->break_off;
             if (link == nullptr) continue;
             faulty_.insert(accused.end);
-            if (link->status == Status::timeout &&
-                accused.against.repeats >= fabric::tries_when_silent)
+            if (is_dead(*link, accused.against))
                 dead_[accused.end].findings = {dead_link(*link, fault_of(accused), fleet_)};
             else
                 dead_[accused.end].lacks = {note_on(*link, fleet_)};
@@ -156,7 +155,7 @@ private:
                 .run_id = fleet_.runs[rounds.rate->run].id,
                 .figure = fleet_.quantities[rounds.rate->quantity],
                 .detail = OffReference{},
-                .cause = cause_of(fault.part, false),
+                .cause = cause_of(fault, false),
                 .link = std::move(fault)};
     }
 

@@ -162,6 +162,17 @@ TEST(FabricBlame, ASlowOrCutUplinkFailsAndExcludesNoNode) {
         }
 }
 
+TEST(FabricBlame, LeavesNeedNotBeOfOneSize) {
+    for (std::uint64_t seed = 1; seed <= 5; ++seed)
+        for (const char* leaf : {"leaf1", "leaf2", "leaf3"})
+            for (const double share : {0.2, 0.5})
+                EXPECT_THAT(not_passed(judged({.leaf_size = 3,
+                                               .seed = seed,
+                                               .faults = {{slow_uplink, leaf, "rail0", share}}})),
+                            ElementsAre(fmt::format("fail {} rail0", leaf)))
+                    << seed << ' ' << share;
+}
+
 TEST(FabricBlame, OfTwoLeavesBothAreNamed) {
     const Verdict verdict = judged({.faults = {{slow_uplink, "leaf2", "rail0", 0.5}}});
     EXPECT_THAT(not_passed(verdict), ElementsAre("fail leaf1 rail0", "fail leaf2 rail0"));
