@@ -30,6 +30,15 @@ std::string partners_in_words(const LinkFault& fault) {
     return with + (one ? ", which does" : ", which do") + " no better with any other";
 }
 
+/// Why it only warns.
+const char* doubt_in_words(const LinkFault& fault) {
+    if (fault.is_shared)
+        return "; other jobs may have loaded it, as this one did not hold every node under the "
+               "leaf";
+    return fault.is_unsteady ? "; its tries scatter so widely that busy hosts may be the cause"
+                             : "";
+}
+
 std::string figure_of_uplink(const Finding& finding, const std::string& title) {
     const LinkFault& fault = *finding.link;
     const std::string value = quantity(finding.value, finding.figure.unit);
@@ -65,13 +74,10 @@ std::string slowness_in_words(const Finding& finding, const std::string& title) 
                            quantity(finding.earlier, finding.figure.unit));
     const char* way = fault.way == LinkFault::Way::sending ? " in sending" : " in receiving";
     const bool tells_way = fault.way != LinkFault::Way::both && !fault.or_partners;
-    return fmt::format(
-        "{} is slow{}: {}; that is the best of {}{}{}{}", part, tells_way ? way : "",
-        figure_of_link(finding, title), tries_in_words(fault.tries),
-        fault.part == Part::node ? " on " + fault.rails.front() : "", partners_in_words(fault),
-        fault.is_shared ? "; other jobs may have loaded it, as this one did not hold "
-                          "every node under the leaf"
-                        : "");
+    return fmt::format("{} is slow{}: {}; that is the best of {}{}{}{}", part, tells_way ? way : "",
+                       figure_of_link(finding, title), tries_in_words(fault.tries),
+                       fault.part == Part::node ? " on " + fault.rails.front() : "",
+                       partners_in_words(fault), doubt_in_words(fault));
 }
 
 }  // namespace
@@ -107,7 +113,9 @@ std::string link_sentence(const Finding& finding, const std::string& title) {
 }
 
 std::string port_sentence(const verdict::PortDown& down) {
-    const std::string state = down.link_state == unavailable ? "" : " (" + down.link_state + ")";
+    const std::string state = down.link_state == unavailable || down.link_state == "down"
+                                  ? ""
+                                  : " (" + down.link_state + ")";
     if (down.peers_up > 0)
         return fmt::format("{}'s port {} is down{}, and up on {} of {} like it", down.node,
                            down.port, state, whole(down.peers_up), counted(down.peers, "node"));

@@ -29,7 +29,47 @@ Accused accuse(std::uint32_t end, const fabric::Case& against, std::span<const f
     return accused;
 }
 
+/// Of the direction that has more.
+void add_scatter(std::vector<Accused>& all, std::span<const fabric::Try> tries) {
+    struct Reached {
+        Accused* accused = nullptr;
+        std::vector<double> sent;
+        std::vector<double> received;
+
+        bool has_partner(std::uint32_t end) const {
+            return std::ranges::binary_search(accused->partners, end);
+        }
+    };
+    std::map<std::uint32_t, Reached> by_end;
+    for (Accused& accused : all) by_end[accused.end].accused = &accused;
+    for (const fabric::Try& each : tries) {
+        if (!each.counts || !std::isfinite(each.reached)) continue;
+        if (const auto own = by_end.find(each.from);
+            own != by_end.end() && own->second.has_partner(each.to))
+            own->second.sent.push_back(each.reached);
+        if (const auto own = by_end.find(each.to);
+            own != by_end.end() && own->second.has_partner(each.from))
+            own->second.received.push_back(each.reached);
+    }
+    for (const auto& [end, own] : by_end)
+        for (const std::vector<double>* values : {&own.sent, &own.received})
+            if (!values->empty())
+                own.accused->scatter = std::fmax(
+                    own.accused->scatter,
+                    std::abs(1 - (fabric::usual_of(*values) / std::ranges::max(*values))));
+}
+
 }  // namespace
+
+void allow_for_scatter(Finding& finding, double scatter, double tolerance) {
+    const bool is_relative = finding.rule == rule::peers || finding.rule == rule::baseline;
+    // A scatter that small is any measurement's, and the tolerance allows for it.
+    if (!is_relative || finding.level != Grade::fail || scatter < tolerance / 4 ||
+        std::abs(1 - (finding.value / finding.reference)) >= tolerance + scatter)
+        return;
+    finding.level = Grade::warn;
+    finding.link->is_unsteady = true;
+}
 
 void Charges::clear(double now) {
     std::erase_if(findings, [](const Finding& each) { return each.level != Grade::fail; });
@@ -65,6 +105,7 @@ std::vector<Accused> accused_in(fabric::Diagnosis& found, std::span<const fabric
         accused.or_partners = !has_failed(end) || std::ranges::any_of(accused.partners, has_failed);
         all.push_back(std::move(accused));
     }
+    add_scatter(all, tries);
     return all;
 }
 

@@ -33,12 +33,17 @@ struct Accused {
     bool or_partners = false;
     std::size_t telling = 0;  // among the tries: the best in the worse direction
     LinkFault::Way way = LinkFault::Way::both;
+    double scatter = 0;  // from its best try with these partners to the middle one, as a share
 };
 
 /// The culprits and the suspects. Where a retest cannot tell two ends apart and one has failed
 /// before, it is still that one, and the other moves to `found.unproven`.
 std::vector<Accused> accused_in(fabric::Diagnosis& found, std::span<const fabric::Try> tries,
                                 const ChargesByEnd& earlier);
+
+/// A slow link is a ceiling that every try meets, and busy hosts scatter them. So a miss of peers
+/// or a baseline only warns, unless it exceeds the tolerance by the `scatter`.
+void allow_for_scatter(Finding& finding, double scatter, double tolerance);
 
 /// By end, the best that it has reached in the worse of its two directions.
 std::vector<double> proven_by(std::span<const fabric::Try> tries, std::size_t ends);

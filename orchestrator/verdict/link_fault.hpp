@@ -22,6 +22,7 @@ struct LinkFault {
     Way way = Way::both;
     bool or_partners = false;  // nothing tells it from them
     std::string or_leaf;  // every try left its leaf, so that this uplink would explain them too
+    bool is_unsteady = false;  // its tries scatter too much to fail it
 
     // Of an uplink.
     std::size_t flows = 0;

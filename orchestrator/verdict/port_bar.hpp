@@ -25,6 +25,7 @@ public:
 
     /// The least score that is better than the level.
     double needed(Grade level) const { return level == Grade::fail ? fail_ : warn_; }
+    double tolerance() const { return yardstick_->group.tolerance; }
     double needed_by_limits() const { return limit_; }
 
     /// They have no run and no cause yet.

@@ -90,8 +90,9 @@ public:
         : port_(port), peers_(peers), context_(context), verdict_(verdict) {}
 
     void check() {
+        if (!is_up_now(port_)) check_down();
         check_counters();
-        if (!is_up_now(port_)) return check_down();
+        if (!is_up_now(port_)) return;
         hold_to_peers(rule::port_rate, port_fact::rate_gbit_s);
         hold_to_peers(rule::port_pcie, device_fact::pcie_generation);
         if (!hold_to_peers(rule::port_pcie, device_fact::pcie_width)) check_lanes();

@@ -84,6 +84,8 @@ private:
         const Transfer& transfer = *all.sources[accused.telling];
         const PortBar& bar = bars_[bars_[accused.end].is_set() ? accused.end : transfer.from];
         std::vector<Finding> findings = findings_on(transfer, bar, cables_.fault_of(accused));
+        for (Finding& finding : findings)
+            allow_for_scatter(finding, accused.scatter, bar.tolerance());
         // The planner repeats whatever its peers find slow, so here it was cut short.
         const auto is_unconfirmed = [&](const Finding& finding) {
             return finding.rule == rule::peers && accused.against.repeats < 2;

@@ -38,7 +38,7 @@ public:
             if (limit.model.empty() && has_value(limit.min) &&
                 limit.applies_to(fleet_.quantities[rounds.rate->quantity]))
                 check_limit(limit, rounds);
-        note_design(rounds);
+        note_design(std::move(rounds));
     }
 
     std::set<std::uint32_t> finish(Verdict& verdict) && {
@@ -194,6 +194,8 @@ private:
             const bool may_be_design =
                 load.by_other_rails && accused.or_partners && accused.partners.size() > 1;
             if (may_be_design || accused.against.repeats < 2) finding.level = Grade::warn;
+            // With all ports at work the hosts are busiest, and the reference is a best try too.
+            allow_for_scatter(finding, 2 * accused.scatter, tolerance_of(rounds));
             charge(slow, accused.end, std::move(finding), {tries[accused.telling].needed});
         }
     }
@@ -222,16 +224,15 @@ private:
         }
     }
 
-    void note_design(const LoadedRounds& rounds) const {
-        std::map<std::uint32_t, std::uint32_t> sound_leaves;  // one for each rail
-        for (const Load& load : rounds.loads)
-            if (!faulty_.contains(load.from))
-                sound_leaves[layout_.uplinks[load.from].rail] = load.from;
+    void note_design(LoadedRounds rounds) const {
+        std::erase_if(rounds.loads, [&](const Load& load) {
+            return faulty_.contains(load.from) || faulty_.contains(load.to);
+        });
         for (const auto& [rail, share] : usual_shares(rounds.loads, layout_.uplinks)) {
-            if (share >= 1 - tolerance_of(rounds) || !sound_leaves.contains(rail)) continue;
+            if (share >= 1 - tolerance_of(rounds)) continue;
             const auto tenths = static_cast<std::uint64_t>(std::lround(10 / share));
             context_.notes[{.topic = Topic::oversubscribed, .found = tenths}].names.insert(
-                rail_of(sound_leaves[rail]));
+                layout_.ports[layout_.kinds[rail].front()].name);
         }
     }
 

@@ -49,6 +49,28 @@ TEST(FabricBlame, BusyHostsFailNothing) {
     }
 }
 
+TEST(FabricBlame, AMissWithinTheScatterOfItsOwnTriesOnlyWarns) {
+    const auto unsteady = [](const FabricFault& fault, Purpose purpose) {
+        std::vector<NodeReport> reports = fabric_runs({{.noise = 0, .faults = {fault}}});
+        for (NodeReport& report : reports)
+            for (Result& result : report.results)
+                if (const FabricRound round = round_in(result.details);
+                    round.purpose == purpose && result.unit == "GB/s" && round.number != 3 &&
+                    result.subject.port == fault.rail &&
+                    (purpose == Purpose::uplinks || result.value() < 45))
+                    set_samples(result, {result.value() * 0.85});
+        return not_passed(made_up::verdict_on(reports));
+    };
+    EXPECT_THAT(unsteady({slow_cable, "n3", "rail1", 0.8}, Purpose::cables),
+                ElementsAre("warn n3 rail1"));
+    EXPECT_THAT(unsteady({slow_cable, "n3", "rail1", 0.7}, Purpose::cables),
+                ElementsAre("fail n3 rail1"));
+    EXPECT_THAT(unsteady({slow_uplink, "leaf2", "rail1", 0.8}, Purpose::uplinks),
+                ElementsAre("warn leaf1 rail1", "warn leaf2 rail1"));
+    EXPECT_THAT(unsteady({slow_uplink, "leaf2", "rail1", 0.5}, Purpose::uplinks),
+                ElementsAre("fail leaf1 rail1", "fail leaf2 rail1"));
+}
+
 TEST(FabricBlame, ASlowOrCutCableFailsAloneWhereverItIs) {
     for (const std::size_t nodes : {3, 4, 6, 9})
         for (std::size_t sick = 1; sick <= nodes; ++sick)
@@ -176,6 +198,7 @@ TEST(FabricBlame, LeavesNeedNotBeOfOneSize) {
 TEST(FabricBlame, OfTwoLeavesBothAreNamed) {
     const Verdict verdict = judged({.faults = {{slow_uplink, "leaf2", "rail0", 0.5}}});
     EXPECT_THAT(not_passed(verdict), ElementsAre("fail leaf1 rail0", "fail leaf2 rail0"));
+    EXPECT_THAT(made_up::notes_of(verdict), testing::Not(Contains(StartsWith("oversubscribed"))));
     EXPECT_THAT(said_in(verdict), Contains(StartsWith("leaf1's or leaf2's uplink on rail0")));
 }
 
