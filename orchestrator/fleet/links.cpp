@@ -1,7 +1,6 @@
 #include "orchestrator/fleet/links.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -122,13 +121,15 @@ private:
 
 std::vector<bool> made_up_in_later_rounds(const Fleet& fleet) {
     std::vector<bool> made_up(fleet.links.size());
-    std::optional<LatestFigures> latest;
+    const auto is_gap = [](const Link& link) {
+        return link.round && link.status != Status::ok && link.status != Status::wrong_answer;
+    };
+    if (std::ranges::none_of(fleet.links, is_gap)) return made_up;
+    const LatestFigures latest(fleet);
     for (std::size_t i = 0; i < made_up.size(); ++i) {
         const Link& gap = fleet.links[i];
-        if (!gap.round || gap.status == Status::ok || gap.status == Status::wrong_answer) continue;
-        if (!latest) latest.emplace(fleet);
-        const auto [first, last] =
-            std::minmax({latest->of(gap.from, gap), latest->of(gap.to, gap)});
+        if (!is_gap(gap)) continue;
+        const auto [first, last] = std::minmax({latest.of(gap.from, gap), latest.of(gap.to, gap)});
         const LatestFigures::Time phase{gap.run, gap.round.began, 0};
         const LatestFigures::Time next_phase{gap.run, gap.round.began + 1, 0};
         made_up[i] = gap.broke_off() ? first > gap.time() : first > phase && last > next_phase;
