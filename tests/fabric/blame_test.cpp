@@ -55,7 +55,7 @@ TEST(FabricBlame, AMissWithinTheScatterOfItsOwnTriesOnlyWarns) {
         for (NodeReport& report : reports)
             for (Result& result : report.results)
                 if (const FabricRound round = round_in(result.details);
-                    round.purpose == purpose && result.unit == "GB/s" && round.number != 3 &&
+                    round.purpose == purpose && result.unit == "GB/s" && round.number != 4 &&
                     result.subject.port == fault.rail &&
                     (purpose == Purpose::uplinks || result.value() < 45))
                     set_samples(result, {result.value() * 0.85});
