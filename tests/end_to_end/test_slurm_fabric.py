@@ -10,7 +10,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from local_cluster import needs_slurm
+from local_cluster import JOB, ScriptedGpus, needs_slurm
 from local_fabric import (
     FABRIC_JOB,
     needs_fabric,
@@ -63,17 +63,24 @@ def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
     assert 0.9 * MBIT < max(rates_in(job)) < 1.1 * MBIT
 
 
-def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(fabric, tmp_path):
-    fabric.set_link("n6-rail1", "down")
-    job = fabric.submit_rails(tmp_path, 8, *BRIEF, *SMALL_SUMS, env=mpi_on("rail0"))
-    fabric.await_stream("n1-rail0")
-    fabric.set_link("n1-rail0", "down")
-    verdict = verdict_of(job.expect(1))
-    cut = {"n1-rail0", "n6-rail1"}
+def test_a_cut_cable_costs_its_port_alone_though_mpi_was_told_to_use_it(tmp_path):
+    """With two made-up GPUs on each node, whose second rank has the worker for rail1."""
+    gpus = ScriptedGpus(tmp_path, {f"n{node}": 2 for node in range(1, 5)})
+    gpus.program.with_name("shakedown-fabric").symlink_to(BIN / "shakedown-fabric")
+    with (tmp_path / "suite.yaml").open("a") as suite:
+        suite.write("  fabric.bandwidth: {stall: 3s, memory: host}\n")
+    env = {**gpus.env, "OMPI_MCA_btl_tcp_if_include": "rail1"}
+    with running_fabric(4, MBIT, GPUS="2") as fabric:
+        fabric.set_link("n3-rail0", "down")
+        job = fabric.submit(tmp_path, "--nodes=4", JOB, "--ports", "rail0,rail1", env=env)
+        fabric.await_stream("n1-rail1")
+        fabric.set_link("n1-rail1", "down")
+        verdict = verdict_of(job.expect(1))
+    cut = {"n1-rail1", "n3-rail0"}
     assert subjects_that(verdict, "fail", "incomplete") == cut, job.log
-    assert subjects_that(verdict, "pass", "warn") >= ports_of(8) - cut
-    assert job.reports_by_mpi() == 8
-    assert "n[2-5,7-8]" in groups_measured_in(job)
+    assert subjects_that(verdict, "pass", "warn") >= ports_of(4) - cut
+    assert [device["verdict"] in ("pass", "warn") for device in verdict["devices"]] == [True] * 8
+    assert job.reports_by_mpi() == 4
 
 
 def test_a_stopped_job_is_incomplete_until_it_is_resumed(fabric, tmp_path):
