@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "model/backends.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/fleet/removal.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
@@ -123,11 +124,13 @@ std::size_t most_thorough_run(const Stay& stay, const Fleet& fleet) {
     });
 }
 
-/// A test of a whole node or group computes on all its GPUs. Its wrong answers go with a GPU that
-/// took part in them, once the test has been repeated without it.
+/// Where a test computes on all the GPUs of a node or a group, its wrong answers go with a GPU that
+/// took part in them, once it has been repeated without that GPU. Those of the host stay.
 bool explains_wrong_answers(const Stay& stay, std::size_t subject, const Fleet& fleet) {
     const Device& whole = fleet.subject(subject);
+    const std::vector<std::string> on_gpus = backend_names();
     const auto was_repeated = [&](QuantityId id) {
+        if (std::ranges::count(on_gpus, fleet.quantities[id].backend) == 0) return false;
         return std::ranges::any_of(whole.standing(), [&](const Figure* figure) {
             return figure->judged && whole.visit_of(*figure).run > stay.last_run() &&
                    fleet.quantities[figure->quantity].task == fleet.quantities[id].task;

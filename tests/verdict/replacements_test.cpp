@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "orchestrator/text/headline.hpp"
 #include "orchestrator/text/repairs.hpp"
 #include "tests/verdict/slots.hpp"
@@ -99,6 +101,21 @@ TEST(Replaced, WithoutAddressesANewcomerIsTheSuccessorAndANeighbourIsNot) {
     EXPECT_EQ(assessed(reports, "replaced: [{device: GPU-00020001}, {device: GPU-00020002}]")
                   .verdict.grade,
               verdict::Grade::incomplete);
+}
+
+TEST(Replaced, ItTakesAlongTheCorruptionOfATestOnAllGpusButNotThatOfTheHost) {
+    for (const auto& [backend, expected] : std::map<std::string, verdict::Grade>{
+             {"cuda", verdict::Grade::pass}, {"host", verdict::Grade::fail}}) {
+        std::vector<NodeReport> reports{racked(2), mended()};
+        for (NodeReport& report : reports) {
+            Result& result = add_result(report, 0, load, {100});
+            result.device.clear();
+            result.backend = backend;
+            report.measurements.pop_back();
+        }
+        reports[0].results.back().status = Status::wrong_answer;
+        EXPECT_EQ(assessed(reports, rma).verdict.grade, expected) << backend;
+    }
 }
 
 TEST(Replaced, AMistypedNameClearsNothing) {
