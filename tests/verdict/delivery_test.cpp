@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "orchestrator/text/headline.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/verdict/slots.hpp"

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "tests/verdict/slots.hpp"
 
 namespace shakedown::made_up {

@@ -91,6 +91,7 @@ Markup worst_measured(const Clause& clause, const PageData& page) {
         unwaived.waiver.reset();
         return two_lines(shortened(sentence_of(unwaived, page.fleet), 160), part);
     }
+    if (worst.gap && clause.limit) return two_lines("not measured", part);
     if (worst.gap) return two_lines(shortened(text::sentence(*worst.gap), 160), part);
     if (!worst.quantity) return tag("span.muted", "–");
     if (clause.limit) return two_lines(measured_amount(clause), part);
