@@ -327,6 +327,7 @@ std::vector<Clause> clauses_of(const Assessment& assessment) {
         return ClauseTally(assessment, missing, std::move(clause));
     };
     std::vector<Clause> clauses;
+    clauses.reserve(assessment.rules.limits.size() + assessment.rules.inventory.size());
     for (const Limit& each : assessment.rules.limits)
         clauses.push_back(tally({.kind = limit, .limit = &each}).of_limit());
     for (const InventoryEntry& each : assessment.rules.inventory)

@@ -34,7 +34,8 @@ def verdict(*arguments, status, **options):
 def site(tmp_path_factory):
     """Eight nodes, of which the first two get a new GPU each, and the third has a narrow link."""
     home = tmp_path_factory.mktemp("site")
-    generate(home / "first", 8, "wrong_answer node=0", "slow node=1 amount=30%", "narrow_link node=2")
+    faults = ("wrong_answer node=0", "slow node=1 amount=30%", "narrow_link node=2")
+    generate(home / "first", 8, *faults)
     generate(home / "second", 2, "exchanged node=0-1", number=1)
     shakedown("baseline", "first", "-o", "h100.yaml", cwd=home)
     gpus = json.loads(shakedown("history", home / "first", "--format", "json").stdout)["devices"]
@@ -114,7 +115,8 @@ def test_the_folder_gives_the_same_verdict_anywhere(site, signed):
     assert document["replaced"][0]["findings"][0]["rule"] == "wrong_answer"
 
     criteria = ("--rules", "mended.yaml", "--baseline", "h100.yaml")
-    assert verdict("first", "second", *criteria, status=0, cwd=site)["devices"] == document["devices"]
+    unsealed = verdict("first", "second", *criteria, status=0, cwd=site)
+    assert unsealed["devices"] == document["devices"]
     rules = (signed / "rules.yaml").read_text()
     for line in ("device: 6%", "gross: 45%", "distance: 5", "pcie_width: fail", "delivery.csv"):
         assert line in rules

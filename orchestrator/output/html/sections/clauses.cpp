@@ -45,7 +45,8 @@ Markup asked_by_inventory(const verdict::InventoryEntry& entry) {
     if (entry.gpus) demands.push_back(text::counted(*entry.gpus, "GPU") + " in each node");
     if (entry.ports) demands.push_back(text::counted(*entry.ports, "port") + " up in each node");
     if (!entry.model.empty()) demands.push_back("model " + entry.model);
-    for (const auto& [name, wanted] : entry.facts) demands.push_back(name + " " + wanted);
+    for (const auto& [name, wanted] : entry.facts)
+        demands.push_back(fmt::format("{} {}", name, wanted));
     if (entry.delivery) demands.emplace_back("the serial numbers of the delivery list");
     return two_lines(demands.empty() ? "these nodes" : text::join(demands, "; "),
                      shortened(hostlist::compress(entry.nodes), 120));
@@ -73,7 +74,7 @@ std::pair<std::string, Markup> title_and_demand(const Clause& clause, const Page
 /// Rounding must not carry a figure across its limit, or onto it.
 std::string measured_amount(const Clause& clause) {
     const Clause::Worst& worst = clause.worst;
-    const std::string rounded = amount(worst.value, worst.quantity->unit);
+    std::string rounded = amount(worst.value, worst.quantity->unit);
     const auto reads_alike = [&](double bound) {
         return bound != worst.value && amount(bound, worst.quantity->unit) == rounded;
     };
