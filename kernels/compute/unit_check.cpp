@@ -65,7 +65,7 @@ void Dissent::require_none(std::string_view place) const {
         faults.push_back(fmt::format("no answer has a majority of {}s in {}", place,
                                      names_of_units(without_majority_, ", ")));
     if (wrong_vectors_ > 0)
-        faults.push_back(fmt::format("wrong reads of memory: {}", wrong_vectors_));
+        faults.push_back(fmt::format("corrupted reads of memory: {}", wrong_vectors_));
     if (!faults.empty()) throw WrongAnswer(fmt::format("{}", fmt::join(faults, "; ")));
 }
 

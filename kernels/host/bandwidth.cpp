@@ -47,8 +47,9 @@ void read_until(const std::atomic<bool>& is_over, std::span<const std::uint64_t>
         const std::uint64_t expected =
             word_step * (words_in_piece * (first + at) + words_in_piece * (words_in_piece - 1) / 2);
         if (const std::uint64_t sum = sum_of_piece(&share[at]); sum != expected)
-            throw WrongAnswer(fmt::format("the 64 KiB from byte {:#x} sum to {:016x} for {:016x}",
-                                          (first + at) * sizeof(std::uint64_t), sum, expected));
+            throw WrongAnswer(
+                fmt::format("the 64 KiB from byte {:#x} sum to {:016x} instead of {:016x}",
+                            (first + at) * sizeof(std::uint64_t), sum, expected));
         count.read.store(piece + 1, std::memory_order_relaxed);
     }
 }

@@ -74,8 +74,8 @@ Figures check_memory(const Bench& bench, std::uint64_t wanted) {
                        {make_pattern(bench.technique().seed, number).key, flip}, findings);
     give_back(bench.device(), std::move(pieces), bytes);
     if (findings.errors > 0)
-        throw WrongAnswer(fmt::format("wrong words: {} in {} MiB; {}", findings.errors, bytes >> 20,
-                                      findings.first));
+        throw WrongAnswer(fmt::format("corrupted words: {} in {} MiB; {}", findings.errors,
+                                      bytes >> 20, findings.first));
     return {{static_cast<double>(findings.errors)}, {{"checked_bytes", std::to_string(bytes)}}};
 }
 

@@ -60,7 +60,7 @@ std::string PatternCheck::describe(const CheckReport& report, std::uint64_t base
     std::ranges::sort(kept, {}, &Mismatch::index);
     std::string text;
     for (const Mismatch& mismatch : kept)
-        text += fmt::format("{}byte {:#x} holds {:08x} for {:08x}", text.empty() ? "" : ", ",
+        text += fmt::format("{}byte {:#x} holds {:08x} instead of {:08x}", text.empty() ? "" : ", ",
                             base + 4ULL * mismatch.index, mismatch.found,
                             pattern_word(pattern_, mismatch.index));
     return text;
@@ -68,7 +68,7 @@ std::string PatternCheck::describe(const CheckReport& report, std::uint64_t base
 
 void PatternCheck::verify(std::uint64_t launches) const {
     if (const CheckReport found = report(launches); found.errors > 0)
-        throw WrongAnswer(fmt::format("wrong words: {}; {}", found.errors, describe(found)));
+        throw WrongAnswer(fmt::format("corrupted words: {}; {}", found.errors, describe(found)));
 }
 
 void verify_pattern(Device& device, const Buffer& buffer, Pattern pattern) {

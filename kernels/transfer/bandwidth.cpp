@@ -45,8 +45,9 @@ public:
         const std::span<std::uint32_t> words = host_->words();
         for (unsigned index = 0; index < words.size(); ++index)
             if (const unsigned expected = pattern_word(pattern_, index); words[index] != expected)
-                throw WrongAnswer(fmt::format("on the host, byte {:#x} holds {:08x} for {:08x}",
-                                              4ULL * index, words[index], expected));
+                throw WrongAnswer(
+                    fmt::format("on the host, byte {:#x} holds {:08x} instead of {:08x}",
+                                4ULL * index, words[index], expected));
     }
 
 private:

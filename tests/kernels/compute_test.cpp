@@ -46,7 +46,7 @@ TEST(Dissent, BlamesNoSmForATieOrForMemory) {
     Dissent dissent;
     dissent.add(unit_f32, blocks);
     EXPECT_EQ(faults_in(dissent),
-              "no answer has a majority of SMs in f32; wrong reads of memory: 2");
+              "no answer has a majority of SMs in f32; corrupted reads of memory: 2");
 }
 
 TEST(ExactProduct, FitsABf16AtEverySideAndIsFarFromTrivial) {

@@ -51,7 +51,7 @@ TEST_P(Faults, TheMemoryCheckCountsAndLocatesAFlippedBit) {
     };
     const Result result = measure(sick, "memory.errors").at(0);
     EXPECT_EQ(result.status, Status::wrong_answer);
-    EXPECT_THAT(result.reason, HasSubstr("wrong words: 2 "));  // in the pattern and in its inverse
+    EXPECT_THAT(result.reason, HasSubstr("corrupted words: 2 "));  // in a pattern and its inverse
     EXPECT_THAT(result.reason, HasSubstr("byte 0x400 holds"));
 }
 
@@ -126,7 +126,7 @@ TEST_P(Faults, ABurnVerifiesWhatItReads) {
     sick.tamper = [](KernelCall& call) {
         if (call.kernel == "fill_vectors") call.blocks = 1;
     };
-    EXPECT_THAT(measure(sick, "load.burn").at(0).reason, HasSubstr("wrong reads of memory"));
+    EXPECT_THAT(measure(sick, "load.burn").at(0).reason, HasSubstr("corrupted reads of memory"));
 }
 
 TEST_P(Faults, OneLostBlockOfAtomicsIsAWrongAnswer) {

@@ -153,6 +153,9 @@ std::string PageData::cause_of(std::size_t device) const {
         return "Slowed by a fault elsewhere";
     const std::string metric = judged.findings.empty() ? "" : judged.findings.front().figure.metric;
     const std::string words = text::complaint(judged, title_of(metric, fleet));
+    if (judged.grade == Grade::warn && !judged.findings.empty() &&
+        judged.findings.front().is_waived())
+        return "Waived: " + words;
     const bool is_name = fleet.metrics.contains(metric) && words.starts_with(metric);
     return is_name ? words : capitalised(words);
 }

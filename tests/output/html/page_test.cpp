@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <functional>
 
 #include "orchestrator/output/html/sections/sections.hpp"
@@ -250,6 +251,17 @@ TEST(Page, ACableAndAnUplinkHaveSheetsThatSayWhereTheyAre) {
                 AllOf(HasSubstr("<small>rail0 · UCX"), HasSubstr("<small>rail1 · UCX")));
     EXPECT_THAT(sheet("leaf2 rail0"),
                 AllOf(HasSubstr("uplink on rail0"), HasSubstr("<dd>n[5-8]</dd>")));
+}
+
+TEST(Page, AWaivedFaultIsCalledThat) {
+    const support::TempFolder folder;
+    support::FleetPlan plan = lean_plan(4, 1);
+    plan.faults = {{FaultKind::narrow_link}};
+    support::write_fleet(plan, folder / "run");
+    std::ofstream(folder / "rules.yaml")
+        << "waivers: [{nodes: gpu01, rule: pcie_width, reason: a riser, until: 2099-01-01}]";
+    EXPECT_THAT(report_page({.runs = {folder / "run"}, .rules = folder / "rules.yaml"}),
+                HasSubstr("<b>Waived: a narrow PCIe link</b>"));
 }
 
 TEST(Page, NodesPortsAndGroupsHaveTilesChartsAndRows) {

@@ -116,7 +116,7 @@ std::string start_of_host_list(const std::vector<std::string>& nodes, const Flee
 bool is_near_miss(const PageData& page, const Trouble& trouble) {
     if (trouble.grade != Grade::warn || trouble.gap != nullptr) return false;
     const auto& findings = page.verdict.of(trouble.fault.worst()).findings;
-    return !findings.empty() && !findings.front().cause.is_known &&
+    return !findings.empty() && !findings.front().cause.is_known && !findings.front().is_waived() &&
            findings.front().against != verdict::Against::health;
 }
 
