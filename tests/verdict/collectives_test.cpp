@@ -106,7 +106,7 @@ TEST(Collectives, ASlowNodeFailsAloneUntilARetestWithOnePartnerClearsIt) {
         EXPECT_THAT(verdict.exclude, ElementsAre("gpu03"));
         EXPECT_THAT(verdict.suspects, IsEmpty());
         EXPECT_THAT(text::sentence(verdict.subjects.back().findings.at(0)),
-                    HasSubstr("is 80 GB/s, 20% below"));
+                    HasSubstr("is 80.0 GB/s, 20% below"));
 
         MadeUpGroups mended({2, 3});
         const Verdict later = made_up::verdict_on(and_retest(cluster.measured(), mended));
