@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string_view>
 
 #include "model/suite.hpp"
 
@@ -10,6 +11,15 @@ namespace shakedown {
 constexpr bool tells_of_each_gpu(ImportFormat format) {
     return format == ImportFormat::nvbandwidth || format == ImportFormat::dcgmi ||
            format == ImportFormat::gpu_burn;
+}
+
+inline bool is_site_metric(std::string_view name) {
+    return name.starts_with(site_task(""));
+}
+
+/// Whether it is the row that stands for a command, and tells how that ended.
+bool is_of_command(const auto& row) {
+    return row.metric == row.task && is_site_metric(row.task);
 }
 
 inline bool has_command(const Suite& suite, CommandScope scope) {

@@ -34,6 +34,12 @@ supervisor::Variables users_environment() {
     return variables;
 }
 
+std::string ending_in_words(int status) {
+    const bool is_signal = status > 128 && status < 128 + SIGSYS;
+    return fmt::format("exit status {}{}", status,
+                       is_signal ? ", as after " + supervisor::signal_name(status - 128) : "");
+}
+
 std::string last_words_of(const supervisor::Outcome& printed) {
     std::string line = supervisor::last_line(printed.errors);
     if (line.empty()) line = supervisor::last_line(printed.output);
@@ -80,8 +86,7 @@ CommandEnding execute(const SiteCommand& command, const supervisor::Variables& v
     } else if (*status != 0) {
         // A program that is not there says nothing about the hardware.
         ending.status = *status == 126 || *status == 127 ? Status::error : Status::failed;
-        ending.reason = text::with_reason(fmt::format("exit status {}", *status),
-                                          last_words_of(ending.printed));
+        ending.reason = text::with_reason(ending_in_words(*status), last_words_of(ending.printed));
     }
     return ending;
 }

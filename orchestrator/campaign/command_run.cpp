@@ -31,7 +31,7 @@ struct CommandSite {
     /// Whatever goes wrong ends up in the records.
     void run(const SiteCommand& command, Result row, const supervisor::Variables& variables) const {
         if (stop.requested()) return;
-        ResultLog log(recorder, row.subject.members.empty() ? node : row.subject.members);
+        ResultLog log(recorder, node);
         try {
             row.reason = "the run ended while the command was running";
             recorder.add(store::Planned{row});

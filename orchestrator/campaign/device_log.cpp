@@ -6,6 +6,7 @@
 #include "orchestrator/campaign/console.hpp"
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/words.hpp"
 
 namespace shakedown::campaign {
 namespace {
@@ -26,12 +27,13 @@ void ResultLog::add(const Result& result) {
     }
     if (exit_status_of(result.status) == ExitStatus::done || ++complaints_ > most_complaints)
         return;
-    std::string subject = result.device.empty() ? "" : " " + text::short_id(result.device);
-    if (!result.subject.members.empty()) subject += " in " + result.subject.members;
+    std::string subject = result.device.empty() ? "" : text::short_id(result.device);
     if (!result.subject.peer.empty()) subject += " to " + text::short_id(result.subject.peer);
-    say(fmt::format("{}{} {} {}{}{}: {}: {}", node_, subject, result.backend, result.metric,
-                    result.params.empty() ? "" : " ", result.params, name_of(result.status),
-                    result.reason));
+    const std::string group = result.subject.members.empty() ? "" : "in " + result.subject.members;
+    std::vector<std::string> names{node_,          subject,       group,
+                                   result.backend, result.metric, result.params};
+    std::erase(names, "");
+    say(fmt::format("{}: {}: {}", text::join(names, " "), name_of(result.status), result.reason));
 }
 
 DeviceLog::DeviceLog(Recorder& recorder, std::string node, DeviceRecord device)

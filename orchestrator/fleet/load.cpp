@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/by_name.hpp"
+#include "model/suite_commands.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/fleet/selection.hpp"
 #include "orchestrator/store/assembly.hpp"
@@ -43,16 +44,11 @@ bool has_device_without_figures(const NodeReport& report) {
     });
 }
 
-/// That a command has ended well may be all that is known of a node.
-bool is_of_command(const store::ResultGlance& result) {
-    return result.metric == result.task && family_of(result.task) == "site";
-}
-
 NodeReport read_for_fleet(const fs::path& file, const RunInfo& run, const LoadOptions& options) {
     store::ReadOptions reading{.readings = options.telemetry};
     if (!is_told_by_its_rows(run))
         reading.results = [is_wanted = options.results](const store::ResultGlance& result) {
-            // A pair's row may be what makes up for a gap.
+            // A pair's row may be what makes up for a gap, and a command's all that a node has.
             return result.status != Status::ok || result.of_pair || result.judged ||
                    is_of_command(result) || is_wanted(result);
         };

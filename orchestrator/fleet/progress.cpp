@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/clock.hpp"
+#include "model/suite_commands.hpp"
 #include "orchestrator/store/assembly.hpp"
 #include "orchestrator/store/files.hpp"
 #include "orchestrator/store/report_file.hpp"
@@ -14,7 +15,9 @@ namespace shakedown::fleet {
 namespace {
 
 bool is_owed(const Result& row) {
-    return row.status == Status::not_run && row.why_not_run == WhyNotRun::interrupted;
+    // Not every resume takes a command up, so its row does not say that it was interrupted.
+    const WhyNotRun waits = is_of_command(row) ? WhyNotRun::none : WhyNotRun::interrupted;
+    return row.status == Status::not_run && row.why_not_run == waits;
 }
 
 RunProgress progress_of(const store::StoredRun& run, Progress& whole) {
@@ -101,6 +104,8 @@ void ProgressCounter::add(NodeReport report, std::vector<store::Record> records)
 double ProgressCounter::seconds_for(const Queue& queue) const {
     const auto usual = [&](const Activity& task) {
         const auto known = durations_.find(task);
+        const auto& [name, backend] = task;
+        if (known == durations_.end() && is_site_metric(name)) return no_value;  // seconds or hours
         const Durations& sum = known == durations_.end() ? all_durations_ : known->second;
         return sum.count > 0 ? sum.seconds / sum.count : no_value;
     };

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "model/suite_commands.hpp"
 #include "orchestrator/fleet/coverage.hpp"
 #include "orchestrator/fleet/suite_settings.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
@@ -101,7 +102,7 @@ void note_unlike_settings(const Fleet& fleet, Notes& notes) {
 bool is_left_out_of_retests(const SubjectVerdict& own) {
     return own.kind() == SubjectKind::group && has_failure(own.findings) &&
            std::ranges::all_of(own.findings, [](const Finding& finding) {
-               return finding.figure.metric.starts_with(site_task(""));
+               return is_site_metric(finding.figure.metric);
            });
 }
 

@@ -136,6 +136,7 @@ def test_a_resume_runs_the_rest_and_only_from_the_named_file(tmp_path, how):
     )
     with site.start() as running:
         wait_for((tmp_path / "daemon").exists)
+        assert "site.second" in site.shakedown("status", "out").stdout
         os.kill(running.pid, how)
         running.finish()
     wait_for(lambda: not is_running(daemon_of(site)))
