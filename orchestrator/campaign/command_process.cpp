@@ -18,19 +18,22 @@
 namespace shakedown::campaign {
 namespace {
 
-supervisor::Variables users_environment() {
+supervisor::Variables users_environment(CommandScope scope) {
     // As at the start: what a rank has set since keeps its own MPI away from GPUs.
     Facts variables = variables_of(getpid());
     if (variables.empty()) variables = process_variables();
     // mpirun passes its own state among the user's OMPI_MCA_ settings.
     const bool under_mpirun = variables.contains("OMPI_COMM_WORLD_SIZE");
-    const bool in_step = variables.contains("SLURM_STEP_ID");
-    if (in_step) variables["SLURM_OVERLAP"] = "1";  // or its own srun would wait for ours
+    // Or its own srun would wait for our step.
+    if (variables.contains("SLURM_STEP_ID")) variables["SLURM_OVERLAP"] = "1";
     std::erase_if(variables, [&](const auto& each) {
-        const bool is_a_choice = each.first == "SLURM_MPI_TYPE" && !in_step;
-        return (site::misleads_steps(each.first) && !is_a_choice) ||
+        return site::misleads_steps(each.first) ||
                (under_mpirun && each.first.starts_with("OMPI_"));
     });
+    // With these, every node's mpirun would start its ranks on the job's first node.
+    if (scope != CommandScope::cluster)
+        for (const char* name : {"SLURM_JOBID", "SLURM_NODELIST", "SLURM_JOB_NODELIST"})
+            variables.erase(name);
     return variables;
 }
 
@@ -62,7 +65,7 @@ CommandEnding execute(const SiteCommand& command, const supervisor::Variables& v
                              .inherits_variables = false,
                              .most_bytes = most_searched_bytes};
     kept.words.insert(kept.words.end(), command.run.begin(), command.run.end());
-    kept.variables.merge(users_environment());
+    kept.variables.merge(users_environment(command.scope));
 
     CommandEnding ending{.started = wall_time()};
     const auto began = supervisor::Clock::now();

@@ -92,6 +92,8 @@ SiteCommand read_command(const Node& node) {
     if (const Node* scope = node.find("scope")) command.scope = scope->named<CommandScope>();
     if (const Node* timeout = node.find("timeout"))
         command.timeout_s = read_quantity(*timeout, ValueKind::duration, 1e-3, longest_timeout_s);
+    if (command.scope != CommandScope::cluster && split(command.run[0], '/').back() == "srun")
+        node.at("run").refuse_value("srun would leave the node; it needs `scope: cluster`");
     read_output_keys(node, command);
     return command;
 }

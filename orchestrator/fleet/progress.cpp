@@ -104,8 +104,8 @@ void ProgressCounter::add(NodeReport report, std::vector<store::Record> records)
 double ProgressCounter::seconds_for(const Queue& queue) const {
     const auto usual = [&](const Activity& task) {
         const auto known = durations_.find(task);
-        const auto& [name, backend] = task;
-        if (known == durations_.end() && is_site_metric(name)) return no_value;  // seconds or hours
+        if (known == durations_.end() && is_site_metric(task.task))
+            return no_value;  // seconds or hours
         const Durations& sum = known == durations_.end() ? all_durations_ : known->second;
         return sum.count > 0 ? sum.seconds / sum.count : no_value;
     };

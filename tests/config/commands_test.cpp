@@ -77,6 +77,7 @@ TEST(Commands, AMistakeIsNamedWithItsLine) {
              {"run: []", "the program is missing"},
              {"run: ./stream 10", "is a line for a shell"},
              {"run: [./stream -n 10]", "is a line for a shell"},
+             {"run: [srun, a]", "needs `scope: cluster`"},
              {"run: a, scope: gpu", "not one of device, node, cluster"},
              {"run: a, timeout: 5", "timeout"},
              {"run: a, parser: nccl", "not one of csv, nccl-tests"},

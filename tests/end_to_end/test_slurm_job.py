@@ -244,9 +244,11 @@ def test_the_job_runs_a_sites_commands_and_its_retest_line_names_them(cluster, t
     count = [{"metric": "count", "pattern": r"^(\d+)$", "better": "neither"}]
     visible = "echo $CUDA_VISIBLE_DEVICES | tr , ' ' | wc -w"
     mended = "[ -e mended -o $SHAKEDOWN_DEVICE != GPU-gpu02-1 ]"
+    here = "[ $(mpirun -np 1 printenv SLURMD_NODENAME) = $SHAKEDOWN_NODE ]"
     everywhere = ["srun", "printenv", "SLURM_NNODES"]
     commands = [
         {"name": "gpus", "run": ["sh", "-c", visible], "figures": count},
+        {"name": "mpi", "run": ["sh", "-c", here]},
         {"name": "fan", "scope": "device", "run": ["sh", "-c", mended]},
         {"name": "all", "scope": "cluster", "run": everywhere, "figures": count},
     ]
@@ -269,5 +271,5 @@ def test_the_job_runs_a_sites_commands_and_its_retest_line_names_them(cluster, t
     said = cluster.run("sh", "-c", line, cwd=tmp_path, env=env).stdout
     retest = Job(cluster, said.split()[-1], tmp_path).expect(0)
     tasks = {row["task"] for row in results(retest.results)}
-    assert tasks == {"latency.shared", "site.gpus", "site.fan"}
+    assert tasks == {"latency.shared", "site.gpus", "site.mpi", "site.fan"}
     shakedown("check", job.results, retest.results)
