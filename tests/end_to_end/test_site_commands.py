@@ -150,6 +150,15 @@ def test_a_resume_runs_the_rest_and_only_from_the_named_file(tmp_path, how):
     assert not not_passed(verdict(site, "out", status=0))
 
 
+def test_a_retest_makes_up_for_a_node_but_not_for_the_clusters_command(tmp_path):
+    stream = script("stream", "echo rate 1", figures=RATE)
+    site = site_with(tmp_path, stream, script("hpl", "true", scope="cluster"))
+    site.run("--prepare")  # and the job never got further
+    site.shakedown("run", "suite.yaml", "--set=cluster_commands=off", "-o", "again")
+    (missing,) = verdict(site, "out", "again", status=3)["missing"]
+    assert missing["message"] == "a command for the cluster has not run: hpl"
+
+
 def test_a_tools_word_on_each_gpu_goes_to_that_gpu(tmp_path):
     text = f"cat '{LOGS}/dcgmi-4.json'; exit 226"
     site = site_with(tmp_path, script("dcgmi", text, parser="dcgmi"))
