@@ -93,7 +93,7 @@ void judge_largest_size(std::vector<LogRow>& rows) {
 
 ToolLog read_nccl_run(std::string_view text) {
     static const Pattern name(R"(Collective test starting: (\w+?)(?:_perf\w*+)?$)");
-    static const Pattern rank(R"(^#\h++Rank\h++\d++ .*?\bon\h++(\S++) device)");
+    static const Pattern rank(R"(^#?\h++Rank\h++\d++ .*?\bon\h++(\S++) device)");
     static const Pattern header(R"(^#\h++((?:size\h++count|bytes\h++N)\h.*\btime\h.*))");
     static const Pattern row(R"(^\h*+\d++\h++\d++\h++[a-z]\w++.*)");
     static const Pattern wrong(R"(Out of bounds values\h*+: (?:[1-9]|.*FAILED))");
