@@ -99,7 +99,7 @@ Result row_of(const SiteCommand& command, const Result& whose) {
             .task = command.task(),
             .metric = command.task(),
             .unit = "s",
-            .reason = "the command has not run; a resume runs it if it names the suite's file",
+            .reason = "the command has not ended; a resume runs it if it names the suite's file",
             .mode = whose.mode,
             .headline = !command.parser && command.figures.empty(),
             .subject = whose.subject};

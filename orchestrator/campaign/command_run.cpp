@@ -33,8 +33,6 @@ struct CommandSite {
         if (stop.requested()) return;
         ResultLog log(recorder, node);
         try {
-            row.reason = "the run ended while the command was running";
-            recorder.add(store::Planned{row});
             recorder.flush();  // the command may take the node down
             const CommandEnding ending = execute(command, variables, stop);
             for (store::Record& record : records_of(command, row, ending, node, devices)) {

@@ -264,7 +264,8 @@ def test_the_job_runs_a_sites_commands_and_its_retest_line_names_them(cluster, t
     assert verdict(job)["exclude"] == "gpu02"
 
     (tmp_path / "mended").touch()
-    (tmp_path / "jobs").symlink_to(JOB.parent)
+    for folder in ("jobs", "slurm"):
+        (tmp_path / folder).symlink_to(JOB.parents[1] / folder)
     text = (job.results / "verdict.txt").read_text()
     (line,) = [line for line in text.splitlines() if "SHAKEDOWN_SUITE=" in line]
     env = {**gpus.env, "SHAKEDOWN_SUITE": ""}
