@@ -60,12 +60,13 @@ void add_wrong_answers(const Absence& wrong, const Fleet& fleet, SubjectVerdict&
 
 void add_past_faults(const Device& device, const Fleet& fleet, SubjectVerdict& verdict) {
     const auto add = [&](const Visit& visit, const std::string& metric, const Note& note) {
-        verdict.findings.push_back({.rule = rule::broke_off,
-                                    .level = Grade::warn,
-                                    .run_id = fleet.runs[visit.run].id,
-                                    .figure = {metric},
-                                    .detail = note,
-                                    .cause = cause::broke_off});
+        verdict.findings.push_back(
+            {.rule = rule::broke_off,
+             .level = Grade::warn,
+             .run_id = fleet.runs[visit.run].id,
+             .figure = {metric},
+             .detail = note,
+             .cause = note.status == Status::failed ? cause::test_failed : cause::broke_off});
     };
     for (const Shortfall& shortfall : device.shortfalls)
         if (shortfall.made_up && shortfall.status != Status::not_run &&

@@ -27,7 +27,7 @@ using Burns = std::map<std::size_t, Burn>;
 /// `12 (6311 Gflop/s) - 0 (0 Gflop/s)`
 void add_rates(std::string_view part, double percent, Burns& burns) {
     const std::vector<std::string_view> cells = words_in(part);
-    for (std::size_t at = 0; at + 2 < cells.size() && at / 4 < 256; at += 4) {
+    for (std::size_t at = 0; at + 2 < cells.size() && at / 4 < most_gpus; at += 4) {
         Burn& burn = burns[at / 4];
         const std::optional<double> products = to_number(cells[at]);
         const std::optional<double> rate = to_number(cells[at + 1].substr(1));
@@ -80,7 +80,7 @@ LogRow burn_row(const Burn& burn, bool could_not_start) {
 /// first. So its UUIDs fit only where all GPUs are alike, and all were tested.
 void name_gpus(std::string_view text, std::size_t tested, ToolLog& log) {
     static const Pattern listed(R"(^GPU \d++: (.+) \(UUID: (\S+)\))");
-    const std::vector<Pattern::Match> gpus = listed.find_all(text, 256);
+    const std::vector<Pattern::Match> gpus = listed.find_all(text, most_gpus);
     const auto is_like_first = [&](const Pattern::Match& gpu) { return gpu[1] == gpus[0][1]; };
     if (gpus.empty() || !std::ranges::all_of(gpus, is_like_first)) return;
     for (const std::size_t gpu : log.tested_gpus()) {

@@ -39,7 +39,7 @@ public:
         Cells cells = words_in(line);
         if (has_op_ && cells.size() > 3 && to_number(cells[3]))  // some versions leave it blank
             cells.insert(cells.begin() + 3, "none");
-        if (cells.size() != first_ + names_.size() || !add_figures(cells))
+        if (first_ < 3 || cells.size() != first_ + names_.size() || !add_figures(cells))
             log_.fail(Status::error, "a row cannot be read: " + std::string(line));
     }
 

@@ -43,6 +43,8 @@ void add_matrix(const Matrix& matrix, ToolLog& log) {
             const std::optional<double> value = to_number(cell);
             const bool is_pair = matrix.says("GPU(row)");
             if (cell == "N/A" || (is_pair && from == to)) continue;
+            if (std::max(from, to) >= most_gpus)
+                throw InputError("it has too many GPUs for a node");
             if (!value) return log.fail(Status::error, matrix.test + " has the figure " + cell);
             row.samples = {*value};
             row.gpu = is_pair && !column_sends ? from : to;

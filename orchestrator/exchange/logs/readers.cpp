@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdint>
 #include <sstream>
 
 #include "model/text.hpp"
@@ -45,9 +44,10 @@ std::vector<std::string_view> words_in(std::string_view line) {
 }
 
 std::optional<std::size_t> to_index(std::string_view text) {
-    std::uint8_t index = 0;
+    std::size_t index = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
-    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+    if (error != std::errc() || end != text.data() + text.size() || index >= most_gpus)
+        return std::nullopt;
     return index;
 }
 

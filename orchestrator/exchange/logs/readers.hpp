@@ -22,6 +22,7 @@ std::vector<ToolLog> read_hpl(std::string_view text);
 std::vector<ToolLog> read_nccl_tests(std::string_view text);
 std::vector<ToolLog> read_nvbandwidth(std::string_view text);
 
+inline constexpr std::size_t most_gpus = 256;
 inline constexpr std::string_view cut_short = "the log is cut short";
 
 /// Reads each part of the text that begins with `start`. What comes before goes with the first.
@@ -33,7 +34,7 @@ void fail_on(const Pattern& pattern, std::string_view text, Status status, ToolL
 
 std::vector<std::string_view> words_in(std::string_view line);
 
-/// A small whole number, as that of a GPU.
+/// A whole number below `most_gpus`.
 std::optional<std::size_t> to_index(std::string_view text);
 
 /// A tool's words, fit for a result: one line of UTF-8, and not too long.
