@@ -179,7 +179,7 @@ void run_cluster_commands(const Plan& plan, Archive& archive, const supervisor::
                                                   {{"SHAKEDOWN_NODES", plan.members}});
     }
 
-    const std::vector<store::Record> records = recorder.take_records();
+    std::vector<store::Record> records = recorder.take_records();
     archive.update(node, Journals::ignore, [&] { return records; });
     archive.seal();
     if (archive.has_kept(node)) recorder.remove_journal();

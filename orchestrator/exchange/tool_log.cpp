@@ -152,12 +152,12 @@ void LogResults::add(const ToolLog& log, const Result& whose, const std::string&
         metric.name = result.metric;
         metric.title = fmt::format("{}: {}", whose.task.substr(site_task("").size()),
                                    metric.title.empty() ? row.metric.name : metric.title);
-        add(std::move(metric), std::move(result));
+        add(metric, std::move(result));
     }
 }
 
-void LogResults::add(Metric metric, Result result) {
-    metrics_.try_emplace(result.metric, std::move(metric));
+void LogResults::add(const Metric& metric, Result result) {
+    metrics_.try_emplace(result.metric, metric);
     const std::string point =
         encode(result.subject) + result.device + '\0' + result.metric + '\0' + result.params;
     const auto [place, is_new] = places_.try_emplace(point, results_.size());

@@ -67,7 +67,7 @@ public:
     /// id of each GPU that is known; any other's number becomes a parameter.
     void add(const ToolLog& log, const Result& whose, const std::string& node,
              const std::map<std::size_t, std::string>& devices);
-    void add(Metric metric, Result result);
+    void add(const Metric& metric, Result result);
 
     std::vector<Metric> metrics() const;
     std::vector<Result> results() const;

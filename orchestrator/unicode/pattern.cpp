@@ -93,12 +93,21 @@ Pattern::Match Pattern::find(std::string_view text) const {
 
 std::string Pattern::erase_from(std::string_view text) const {
     std::string rest;
-    const char* from = text.data();
     for (const Match& match : find_all(text)) {
-        rest.append(from, match[0].data());
-        from = match[0].data() + match[0].size();
+        const std::size_t start = match[0].data() - text.data();
+        rest += text.substr(0, start);
+        text.remove_prefix(start + match[0].size());
     }
-    return rest.append(from, text.data() + text.size());
+    return rest.append(text);
+}
+
+std::vector<std::string_view> Pattern::parts_of(std::string_view text) const {
+    std::vector<std::string_view> parts;
+    for (const Match& match : find_all(text)) {
+        parts.push_back(text.substr(match[0].data() - text.data()));
+        if (parts.size() > 1) parts[parts.size() - 2].remove_suffix(parts.back().size());
+    }
+    return parts;
 }
 
 }  // namespace shakedown::unicode

@@ -30,6 +30,8 @@ public:
     Match find(std::string_view text) const;
     bool is_in(std::string_view text) const { return !find(text).empty(); }
     std::string erase_from(std::string_view text) const;
+    /// The text from the start of each match to that of the next.
+    std::vector<std::string_view> parts_of(std::string_view text) const;
 
 private:
     std::shared_ptr<URegularExpression> compiled_;

@@ -36,13 +36,11 @@ ToolLog read_hpl_run(std::string_view text) {
     static const Pattern not_run(R"(^\h*+[1-9]\d*+ tests skipped|HPL ERROR)");
 
     ToolLog log;
-    const std::vector<Pattern::Match> solves = solve.find_all(text);
     std::string_view rest = text;
     bool has_wrong_row = false;
-    for (std::size_t i = 0; i < solves.size(); ++i) {
-        rest = {solves[i][0].data(),
-                i + 1 < solves.size() ? solves[i + 1][0].data() : text.data() + text.size()};
-        log.rows.push_back(hpl_row(solves[i], rest));
+    for (const std::string_view part : solve.parts_of(text)) {
+        rest = part;
+        log.rows.push_back(hpl_row(solve.find(part), part));
         has_wrong_row |= log.rows.back().status == Status::wrong_answer;
     }
     if (!has_wrong_row) fail_on(failed, text, Status::wrong_answer, log);

@@ -115,8 +115,7 @@ ToolLog read_nccl_run(std::string_view text) {
         const Cells names = words_in(headers[0][1]);
         if (std::ranges::count(names, "time") == 0) throw InputError("the table has no `time`");
         SweepTable table(names, params, log);
-        for (const Pattern::Match& line :
-             row.find_all({headers[0][0].data(), text.data() + text.size()}))
+        for (const Pattern::Match& line : row.find_all(header.parts_of(text).front()))
             table.add(line[0]);
     }
     fail_on(wrong, text, Status::wrong_answer, log);

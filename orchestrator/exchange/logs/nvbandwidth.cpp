@@ -28,28 +28,31 @@ bool is_judged(const Matrix& matrix) {
     return matrix.says("GPU(row)") || std::ranges::count(steady, matrix.test) > 0;
 }
 
-void add_matrix(const Matrix& matrix, ToolLog& log) {
+LogRow row_for(const Matrix& matrix, std::size_t row, std::size_t column, double value) {
+    if (std::max(row, column) >= most_gpus) throw InputError("it has too many GPUs for a node");
     const bool is_time = matrix.says("(ns)");
-    LogRow row{.metric = {.name = as_reason(matrix.test),
-                          .unit = is_time ? "ns" : "GB/s",
-                          .better = is_time ? Better::lower : Better::higher,
-                          .side = matrix.says("CPU") ? Side::host : Side::device},
-               .judged = is_judged(matrix)};
+    LogRow figure{.metric = {.name = as_reason(matrix.test),
+                             .unit = is_time ? "ns" : "GB/s",
+                             .better = is_time ? Better::lower : Better::higher,
+                             .side = matrix.says("CPU") ? Side::host : Side::device},
+                  .samples = {value},
+                  .judged = is_judged(matrix),
+                  .gpu = column};
+    if (!matrix.says("GPU(row)")) return figure;
+    figure.peer = row;
     // In a test of reads the data go from the column to the row, whatever its arrow shows.
-    const bool column_sends = matrix.test.find("_read_") != std::string::npos;
-    for (std::size_t from = 0; from < matrix.rows.size(); ++from) {
-        for (std::size_t to = 0; to < matrix.rows[from].size(); ++to) {
-            const std::string& cell = matrix.rows[from][to];
+    if (matrix.test.find("_read_") == std::string::npos) std::swap(figure.gpu, figure.peer);
+    return figure;
+}
+
+void add_matrix(const Matrix& matrix, ToolLog& log) {
+    for (std::size_t row = 0; row < matrix.rows.size(); ++row) {
+        for (std::size_t column = 0; column < matrix.rows[row].size(); ++column) {
+            const std::string& cell = matrix.rows[row][column];
+            if (cell == "N/A" || (row == column && matrix.says("GPU(row)"))) continue;
             const std::optional<double> value = to_number(cell);
-            const bool is_pair = matrix.says("GPU(row)");
-            if (cell == "N/A" || (is_pair && from == to)) continue;
-            if (std::max(from, to) >= most_gpus)
-                throw InputError("it has too many GPUs for a node");
             if (!value) return log.fail(Status::error, matrix.test + " has the figure " + cell);
-            row.samples = {*value};
-            row.gpu = is_pair && !column_sends ? from : to;
-            if (is_pair) row.peer = column_sends ? from : to;
-            log.rows.push_back(row);
+            log.rows.push_back(row_for(matrix, row, column, *value));
         }
     }
 }
@@ -102,14 +105,12 @@ ToolLog read_bandwidth_text(std::string_view text) {
     for (const Pattern::Match& each : gpu.find_all(text)) add_listed_gpu(each[1], log);
     add_faults(text, log);
 
-    const std::vector<Pattern::Match> tests = test.find_all(text);
     std::string_view rest = text;
-    for (std::size_t i = 0; i < tests.size(); ++i) {
-        rest = {tests[i][0].data(),
-                i + 1 < tests.size() ? tests[i + 1][0].data() : text.data() + text.size()};
-        const Matrix matrix = last_matrix(tests[i][1], rest);
-        if (matrix.rows.empty())
-            log.fail(Status::error, fmt::format("{} has no figures", tests[i][1]));
+    for (const std::string_view part : test.parts_of(text)) {
+        rest = part;
+        const std::string_view name = test.find(part).at(1);
+        const Matrix matrix = last_matrix(name, part);
+        if (matrix.rows.empty()) log.fail(Status::error, fmt::format("{} has no figures", name));
         // Its total was cut off.
         if (!matrix.says("1 bandwidth") && !matrix.says("2 bandwidth")) add_matrix(matrix, log);
     }

@@ -13,22 +13,17 @@ namespace shakedown::exchange {
 
 std::vector<ToolLog> read_each(std::string_view text, const Pattern& start,
                                ToolLog (*read)(std::string_view)) {
-    const std::vector<Pattern::Match> starts = start.find_all(text);
-    std::vector<ToolLog> logs;
-    const char* from = text.data();
-    for (std::size_t next = 1; next <= starts.size(); ++next) {
-        const char* to = next < starts.size() ? starts[next][0].data() : text.data() + text.size();
-        logs.push_back(read({from, to}));
-        from = to;
-    }
+    std::vector<std::string_view> parts = start.parts_of(text);
+    if (!parts.empty()) parts[0] = text.substr(0, parts[0].data() - text.data() + parts[0].size());
+    std::vector<ToolLog> logs(parts.size());
+    std::ranges::transform(parts, logs.begin(), read);
     return logs;
 }
 
 void fail_on(const Pattern& pattern, std::string_view text, Status status, ToolLog& log) {
     const Pattern::Match match = pattern.find(text);
     if (match.empty()) return;
-    const std::string_view before(text.data(), match[0].data());
-    text.remove_prefix(before.rfind('\n') + 1);
+    text.remove_prefix(text.substr(0, match[0].data() - text.data()).rfind('\n') + 1);
     log.fail(status, text.substr(0, text.find('\n')));
 }
 
