@@ -161,7 +161,7 @@ private:
         // A step that asks for GPUs would leave out the nodes that have none, and their ports.
         if (needs_no_device(run) && fewest.gpus == 0)
             for (JobNode& node : nodes_) node.gpus = 0;
-        else if (!options_.on_cpus && most.gpus == 0)
+        else if (!options_.on_cpus && most.gpus == 0 && !leaves_devices_out(run.suite))
             say("Slurm gave this job no GPUs; for some, choose a --partition or add --gres=gpu:N");
     }
 
