@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <map>
 
 #include "model/clock.hpp"
@@ -285,6 +286,8 @@ ExitStatus run_mpi_allreduce(const RunOptions& options, config::Catalog catalog)
     std::signal(SIGPIPE, SIG_IGN);
     placement::disable_hwloc_plugins();
     keep_to_one_socket();
+    // It costs a rank with a core of its own next to nothing, and spares one that shares a core.
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
     cluster::Cluster cluster(cluster::join_world(placement::node_name(), cluster::Network::sites));
     if (cluster.is_leader())
         cluster.send(0, cluster::Topic::ready,

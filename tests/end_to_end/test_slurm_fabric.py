@@ -45,7 +45,7 @@ def ports_of(nodes):
 
 
 def mpi_on(rail):
-    return {"OMPI_MCA_btl_tcp_if_include": rail, "OMPI_MCA_mpi_yield_when_idle": 1}
+    return {"OMPI_MCA_btl_tcp_if_include": rail}
 
 
 def groups_measured_in(job):
