@@ -27,7 +27,7 @@ struct PartCount {
     std::string noun;
     std::map<Grade, std::size_t> by_grade;
     std::size_t waived = 0;  // of those that warn
-    std::size_t total = 0;  // with those that are missing or were left alone
+    std::size_t total = 0;   // with those that are missing or were left alone
 
     std::size_t of(Grade grade) const { return by_grade.contains(grade) ? by_grade.at(grade) : 0; }
     Grade worst() const { return by_grade.empty() ? Grade::pass : by_grade.rbegin()->first; }
@@ -51,7 +51,7 @@ News against_total(const PartCount& parts, Grade of_verdict) {
     const std::size_t passed = parts.of(Grade::pass) + warned;
     News news{std::max(parts.worst(), Grade::warn),
               {fmt::format("{} of {} {}", whole(passed), parts_counted(parts.total, parts.noun),
-                           predicate_of(Grade::pass, passed))}};
+                           predicate_of(Grade::pass, parts.total == 1 ? 1 : passed))}};
     if (parts.waived > 0) news.clauses[0] += fmt::format(", {} by a waiver", whole(parts.waived));
     if (warned > parts.waived && of_verdict == Grade::pass)
         news.clauses[0] += fmt::format(", {} with warnings", whole(warned - parts.waived));

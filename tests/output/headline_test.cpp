@@ -95,6 +95,7 @@ TEST(Headline, LeadsWithThePartsThatFail) {
               "FAIL: 1 of 2 ports passes; 1 fails; 8 of 8 GPUs pass");
     EXPECT_EQ(line(8, {part({})}), "PASS: 8 of 8 GPUs pass");
     EXPECT_EQ(line(0, {part({})}), "PASS: 1 of 1 node passes");
+    EXPECT_EQ(line(0, {part({}, Grade::fail)}), "FAIL: 0 of 1 node passes; 1 fails");
     EXPECT_EQ(line(8, {part({}, Grade::fail)}), "FAIL: 1 node fails; 8 of 8 GPUs pass");
     EXPECT_EQ(line(0, {part({"ib0"}), part({"ib0", "n2", "ib0"}, Grade::fail)}),
               "FAIL: 1 link fails; 1 of 1 port passes");

@@ -244,11 +244,13 @@ TEST(Page, ACableAndAnUplinkHaveSheetsThatSayWhereTheyAre) {
     using testing::AllOf;
     EXPECT_THAT(sheet("n3"), AllOf(HasSubstr("cable on rail1"), HasSubstr("<dd>400 Gbit/s</dd>"),
                                    HasSubstr("<dd>spine.leaf1</dd>"), HasSubstr("Symbol error")));
-    const verdict::Verdict verdict = verdict::assess({.runs = {run.path()}}).verdict;
-    const auto cable = std::ranges::find(verdict.subjects, Grade::fail, &SubjectVerdict::grade);
+    const verdict::Assessment assessment = verdict::assess({.runs = {run.path()}});
+    const auto cable =
+        std::ranges::find(assessment.verdict.subjects, Grade::fail, &SubjectVerdict::grade);
     EXPECT_EQ(occurrences(sheet("n3"), text::quantity(cable->findings.at(0).value, "GB/s")), 2U);
     EXPECT_THAT(sheet("n14"),
                 AllOf(HasSubstr("<small>rail0 · UCX"), HasSubstr("<small>rail1 · UCX")));
+    EXPECT_GE(occurrences(links_section(PageData(assessment)).body.source(), ">n14</a></li>"), 2U);
     EXPECT_THAT(sheet("leaf2 rail0"),
                 AllOf(HasSubstr("uplink on rail0"), HasSubstr("<dd>n[5-8]</dd>")));
 }

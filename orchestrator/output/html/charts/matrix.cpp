@@ -253,7 +253,7 @@ Markup matrix_legend() {
                                         {Tint::near, "within tolerance"},
                                         {Tint::slow, "beyond tolerance"},
                                         {Tint::very_slow, "over twice the tolerance"},
-                                        {Tint::broken, "broke off, or corrupted data"},
+                                        {Tint::broken, "aborted, or corrupted data"},
                                         {Tint::missing, "not measured"},
                                         {Tint::unjudged, "not judged"}})
         legend.add(tag("li", tag("i").add_class(name_of(tint)), meaning));

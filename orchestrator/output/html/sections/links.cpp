@@ -56,12 +56,20 @@ Element matrix_card(const LinkMatrix& matrix, std::string_view subtitle, const M
         .add_class(is_small && matrix.ends.size() > 8 ? "across" : "");
 }
 
+/// A node is, where it is blamed for all its ports.
+bool is_on_rail(const SubjectVerdict& own, const std::string& rail) {
+    return own.subject.port == rail ||
+           std::ranges::any_of(own.findings, [&](const Finding& finding) {
+               return finding.link && std::ranges::count(finding.link->rails, rail) > 0;
+           });
+}
+
 /// The matrix shows the links, and this whom the verdict blames for them.
 Markup blamed_on(const std::string& rail, const PageData& page) {
     std::vector<std::size_t> blamed;
     for (std::size_t i = page.verdict.devices.size(); i < page.verdict.size(); ++i)
         if (const SubjectVerdict& own = page.verdict.of(i);
-            own.grade != Grade::pass && own.subject.port == rail && !rail.empty())
+            own.grade != Grade::pass && !rail.empty() && is_on_rail(own, rail))
             blamed.push_back(i);
     if (blamed.empty()) return {};
     std::ranges::stable_sort(blamed, std::greater{},
