@@ -14,7 +14,7 @@ def documented_options():
         named = re.findall(r"--[a-z-]+", re.sub(r"(?<!\w)-o ", "--output ", usage))
         options.setdefault(command, set()).update(named)
     for command in re.findall(r"^\| `([a-z-]+) [^`]*\[OPTIONS\]", page, re.M):
-        options[command] = options["run"]
+        options[command] = options["run"] - (set() if command == "run" else {"--mpi-allreduce"})
     return options
 
 
