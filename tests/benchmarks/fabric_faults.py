@@ -71,12 +71,12 @@ def busy_cores(count):
             spinner.wait()
 
 
-def try_case(fabric, folder, name, case, bare):
+def try_case(fabric, folder, name, case, bare, more):
     nodes, before, during, exclude = case
     for cable, state in before.items():
         fabric.set_link(cable, state)
     start = time.monotonic()
-    job = fabric.submit_rails(folder, nodes)
+    job = fabric.submit_rails(folder, nodes, *more)
     for cable, state in during.items():
         fabric.await_stream(cable)
         fabric.set_link(cable, state)
@@ -106,7 +106,9 @@ def main():
     parser.add_argument("--mbit", type=int, default=200, help="of a cable")
     parser.add_argument("--healthy", type=int, default=20, help="runs; every fourth on busy cores")
     parser.add_argument("--keep", type=Path, help="a new folder for the runs")
+    parser.add_argument("--only", help="as for `shakedown run`; `fabric` leaves the rounds alone")
     options = parser.parse_args()
+    more = ["--only", options.only] if options.only else []
 
     outcomes = []
     with running_fabric(12, options.mbit) as fabric, tempfile.TemporaryDirectory() as scratch:
@@ -118,9 +120,9 @@ def main():
             is_loaded = run % 4 == 3
             with busy_cores(len(os.sched_getaffinity(0)) if is_loaded else 0):
                 name = "healthy, loaded" if is_loaded else "healthy"
-                outcomes.append(try_case(fabric, folder, name, (8, {}, {}, ""), bare))
+                outcomes.append(try_case(fabric, folder, name, (8, {}, {}, ""), bare, more))
         for name in options.cases or CASES:
-            outcomes.append(try_case(fabric, folder, name, CASES[name], bare))
+            outcomes.append(try_case(fabric, folder, name, CASES[name], bare, more))
     print(f"{sum(outcomes)} of {len(outcomes)} right")
     return 0 if all(outcomes) else 1
 

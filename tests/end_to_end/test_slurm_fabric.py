@@ -59,7 +59,7 @@ def test_a_slow_cable_and_a_slow_uplink_are_both_named(fabric, tmp_path):
     verdict = verdict_of(job)
     assert subjects_that(verdict, "fail", "incomplete") == {"n3-rail1", "leaf2-rail0"}, job.log
     assert verdict["exclude"] == "n3"
-    assert re.search(r"sbatch .*fabric\.slurm --ports rail0,rail1$", job.log, re.M)
+    assert re.search(r"sbatch .*fabric\.slurm --ports rail0,rail1 ", job.log, re.M)
     assert 0.9 * MBIT < max(rates_in(job)) < 1.1 * MBIT
 
 
