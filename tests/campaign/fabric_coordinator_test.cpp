@@ -23,7 +23,7 @@ protected:
                  std::this_thread::sleep_for(std::chrono::milliseconds(1)))
                 cluster.tick();
         });
-        const auto catalog = kernels::benchmark_infos();
+        const config::Catalog catalog = kernels::benchmark_infos();
         coordinate_fabric(cluster, config::load_suite("fabric", overrides, catalog), catalog, stop);
     }
 

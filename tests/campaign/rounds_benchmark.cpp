@@ -19,7 +19,7 @@ int main(int count, char** words) try {
         .nodes = count > 1 ? std::stoi(words[1]) : 1000, .rails = 8, .leaf_size = 32};
     cluster::Cluster cluster(ports.world());
     cluster.send(0, cluster::Topic::outcome, encode(campaign::port::Roster{}));
-    const auto catalog = kernels::benchmark_infos();
+    const config::Catalog catalog = kernels::benchmark_infos();
     const Suite suite = config::load_suite("fabric", {}, catalog);
 
     const auto start = std::chrono::steady_clock::now();
