@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/backends.hpp"
 #include "model/by_name.hpp"
 #include "model/suite_commands.hpp"
 #include "orchestrator/fleet/coverage.hpp"
@@ -44,6 +45,11 @@ bool has_device_without_figures(const NodeReport& report) {
     });
 }
 
+bool has_host_without_figures(const NodeReport& report) {
+    return std::ranges::count(report.measurements, host_backend, &Measurement::backend) > 0 &&
+           std::ranges::count(report.results, host_backend, &Result::backend) == 0;
+}
+
 NodeReport read_for_fleet(const fs::path& file, const RunInfo& run, const LoadOptions& options) {
     store::ReadOptions reading{.readings = options.telemetry};
     if (!is_told_by_its_rows(run))
@@ -58,9 +64,9 @@ NodeReport read_for_fleet(const fs::path& file, const RunInfo& run, const LoadOp
     const ByName metrics(report.metrics);
     for (const Result& result : report.results)
         if (options.telemetry && may_fall(result, metrics)) unsteady.insert(result.metric);
-    // A device may only seem unmeasured, because its rows were among those left unread.
+    // A device or a host may only seem unmeasured, because its rows were among those left unread.
     // And a folder may hold the reports of other runs than its own.
-    const bool in_doubt = has_device_without_figures(report) ||
+    const bool in_doubt = has_device_without_figures(report) || has_host_without_figures(report) ||
                           (is_told_by_its_rows(report.run) && !is_told_by_its_rows(run));
     if (unsteady.empty() && !in_doubt) return report;
 

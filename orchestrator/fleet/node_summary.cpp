@@ -183,7 +183,8 @@ void add_pairs(const NodeReport& report, ReportSummary& summary, QuantityTable& 
         entry_in(summary, result.device, result.subject).measured |= is_ok;
         if (!result.device.empty() && result.subject.peer_node == report.node.name)
             entry_in(summary, result.subject.peer).measured |= is_ok;
-        if (is_ok && quantities.selected(quantity))
+        // A GPU's paths count towards its verdict even where their figures do not.
+        if (is_ok && (quantities.selected(quantity) || !result.device.empty()))
             sent[{result.device, result.subject.port, quantity}].add(figure,
                                                                      round_in(result.details));
     }

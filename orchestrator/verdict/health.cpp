@@ -104,7 +104,7 @@ void has_odd_settings(Checkup& checkup) {
     compare(ecc_mode, {"ecc_mode"});
     compare(host_fact::governor, {"governor"});
     for (const char* name : {mig_mode, compute_mode, persistence_mode, default_power_limit_w,
-                             max_sm_clock_mhz, max_memory_clock_mhz, sm_count})
+                             max_sm_clock_mhz, max_memory_clock_mhz, sm_count, peer_access})
         compare(name);
     if (numeric_fact(device.facts, power_limit_w) >
         numeric_fact(device.facts, default_power_limit_w))

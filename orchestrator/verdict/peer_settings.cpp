@@ -10,6 +10,16 @@ struct ClockReadings {
     std::vector<double> memory;
 };
 
+/// A GPU that reaches no other directly has no figure that could fail.
+std::string_view peer_access_of(const Device& device) {
+    std::string_view access = unavailable;
+    for (const Figure& figure : device.figures) {
+        if (figure.of_links && figure.judged) return "direct";
+        if (figure.of_links) access = "absent or untested";
+    }
+    return access;
+}
+
 }  // namespace
 
 PeerSettings::PeerSettings(const Fleet& fleet) : fleet_(fleet) {
@@ -32,6 +42,7 @@ PeerSettings::PeerSettings(const Fleet& fleet) : fleet_(fleet) {
 }
 
 std::string_view PeerSettings::setting(const Device& device, std::string_view name) const {
+    if (name == peer_access) return peer_access_of(device);
     return fact(device.facts.contains(name) ? device.facts : fleet_.node_of(device).host, name);
 }
 

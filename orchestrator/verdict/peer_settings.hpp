@@ -9,6 +9,9 @@
 
 namespace shakedown::verdict {
 
+/// A setting that no report holds: it follows from the paths that a GPU's links took.
+inline constexpr const char* peer_access = "peer_access";
+
 /// What is usual among devices of one kind, apart from their figures. It refers into the fleet.
 class PeerSettings {
 public:

@@ -38,7 +38,7 @@ def test_the_host_alone_needs_no_device(tmp_path):
     assert {row["metric"] for row in site.rows()} == set(METRICS)
     site.rescript("")
     site.out.rename(tmp_path / "first")
-    site.run("--only", "host")
+    site.run("--only", "host", launcher=on_nodes(3))  # which crowd each other, and are not judged
     site.shakedown("check", site.out)
 
 

@@ -125,6 +125,25 @@ TEST(Links, AGpuIsBlamedAmongThePairsOfItsNode) {
     EXPECT_THAT(verdict.subjects, IsEmpty());
 }
 
+TEST(Links, GpusThatAloneHaveNoDirectPathDoNotPassWithoutAWord) {
+    Reports reports;
+    for (int node = 1; node <= 3; ++node) {
+        NodeReport& report =
+            reports.emplace_back(made_up::node({100, 100}, made_up::bandwidth, node));
+        for (int from = 0; from < 2; ++from) {
+            Result& link = report.results.emplace_back(result_about(
+                report.devices[from].id, {"", report.node.name, report.devices[1 - from].id},
+                node == 3 ? 5 : 100));
+            link.judged = node != 3;
+            link.params = link.judged ? "path=nvlink" : "path=host";
+        }
+    }
+    const Verdict verdict = made_up::verdict_on(reports);
+    EXPECT_EQ(made_up::grades(verdict), "....ww");
+    EXPECT_EQ(text::sentence(verdict.devices[4].findings.at(0)),
+              "peer_access is absent or untested, and direct on its peers");
+}
+
 TEST(Links, AWrongAnswerFailsWhateverARetestSays) {
     Reports reports = fabric(4, all_good);
     set_failure(reports[0].results[0], Status::wrong_answer, "a byte differs");

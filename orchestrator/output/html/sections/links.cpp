@@ -52,8 +52,7 @@ Element matrix_card(const LinkMatrix& matrix, std::string_view subtitle, const M
     Markup body = is_small ? matrix_table(matrix, page) : matrix_map(matrix, page);
     body += below;
     return card(matrix.place.empty() ? "Between nodes" : matrix.place, subtitle, body,
-                matrix.key_to_marks())
-        .add_class(is_small && matrix.ends.size() > 8 ? "across" : "");
+                matrix.key_to_marks());
 }
 
 /// A node is, where it is blamed for all its ports.
