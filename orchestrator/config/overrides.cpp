@@ -145,8 +145,7 @@ void spell_out_benchmarks(Node& root, Catalog catalog) {
     const Node* given = root.find(benchmarks_key);
     if (given == nullptr) {
         for (const BenchmarkInfo& info : catalog)
-            if (info.is_default() || info.scope == Scope::port_pair)
-                put_entry(map, {.key = info.name, .file = map.file});
+            if (!info.only_when_named) put_entry(map, {.key = info.name, .file = map.file});
     } else if (given->kind == Node::Kind::map) {
         return;
     } else {

@@ -213,7 +213,6 @@ TEST(BuiltInSuites, MeasurePairsInFullOrWhenAskedTo) {
     };
     EXPECT_TRUE(has_pairs(load_suite("full", {}, catalog)));
     EXPECT_FALSE(has_pairs(load_suite("quick", {.only = {"*.bandwidth"}}, catalog)));
-    EXPECT_FALSE(has_pairs(resolve_suite(parse_yaml("name: all", "s.yaml"), {}, catalog)));
 
     Overrides asked{.only = {"launch.queued", "Peer"}};
     asked.set = {"peer.bandwidth.bytes=1MiB"};
@@ -236,9 +235,8 @@ TEST(BuiltInSuites, DrawFullPowerOnlyWhereThatIsMeant) {
     EXPECT_FALSE(has("load.pulse", "full", {.only = {"load"}}));
     EXPECT_THROW(has("load.pulse", "quick", {.only = {"load"}}), InputError);
     EXPECT_TRUE(has("load.pulse", "quick", {.only = {"load.pulse"}}));
-    EXPECT_THAT(
-        load_suite("full", {}, catalog).tasks,
-        testing::IsSupersetOf(resolve_suite(parse_yaml("name: all", "s.yaml"), {}, catalog).tasks));
+    EXPECT_EQ(resolve_suite(parse_yaml("name: full", "s.yaml"), {}, catalog).tasks,
+              load_suite("full", {}, catalog).tasks);
 }
 
 TEST(BuiltInSuites, AreListedWhenTheNameIsUnknown) {
