@@ -87,6 +87,7 @@ std::vector<std::string> PairRun::start_workers(cluster::Cluster& cluster,
     if (needed.size() <= 2) return {};
     std::vector<Team::Place> places;
     std::vector<std::string> shown;
+    shown.reserve(needed.size());
     for (const std::size_t device : needed)
         shown.push_back(places.emplace_back(devices_[device]).device);
     Team all(cluster, terms, backend_, places);
