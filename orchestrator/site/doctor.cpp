@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/nccl.hpp"
 #include "model/text.hpp"
 #include "model/units.hpp"
 #include "orchestrator/site/gres.hpp"
@@ -139,6 +140,12 @@ void add_workers(const Survey& survey, std::vector<Diagnosis>& all) {
     }
 }
 
+Diagnosis of_nccl(const Survey& survey) {
+    if (!survey.nccl.empty()) return {ok, "NCCL", survey.nccl};
+    if (survey.nvidia_driver.empty()) return {ok, "NCCL", "none, which only NVIDIA nodes need"};
+    return {note, "NCCL", fmt::format("none. For collective.allreduce, {}", how_to_get_nccl)};
+}
+
 /// Like ports are named together: `mlx5_0 and mlx5_1 (infiniband, 400 Gbit/s)`.
 Diagnosis of_ports(const std::vector<PortRecord>& ports) {
     if (ports.empty()) return {ok, "ports", "this host has none to test"};
@@ -194,6 +201,7 @@ std::vector<Diagnosis> diagnose(const Survey& survey) {
     all.push_back(of_driver(survey));
     all.push_back(of_libraries(survey));
     all.push_back(of_cublas(survey));
+    all.push_back(of_nccl(survey));
     add_workers(survey, all);
     all.push_back(of_ports(survey.ports));
     all.push_back(of_network(survey.network));

@@ -39,6 +39,7 @@ struct Survey {
     std::string nvidia_driver;           // its version; empty if it is not loaded
     std::vector<std::string> libraries;  // those of `driver_libraries` that load
     std::vector<CublasFile> cublas;      // the newest first
+    std::string nccl;                    // its version and its file; empty if there is none
     std::vector<PortRecord> ports;       // those that `fabric` would test
     NetworkTrial network;
     std::filesystem::path job_script;  // empty if it is not there

@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 
 #include "model/environment.hpp"
+#include "model/nccl.hpp"
 #include "model/text.hpp"
 #include "orchestrator/site/doctor.hpp"
 #include "orchestrator/site/host.hpp"
@@ -57,6 +58,7 @@ Survey survey_site(std::vector<WorkerTrial> workers) {
                   .nvidia_driver = first_line("/sys/module/nvidia/version"),
                   .ports = choose_ports({}, true)};
     survey.network = try_network(survey.ports);
+    if (const auto nccl = load_nccl()) survey.nccl = nccl->version() + ", " + nccl->path;
     if (survey.slurm.problem.empty() && survey.slurm.silence.empty())
         survey.partitions = ask_slurm({"sinfo", "--noheader", "--exact", "--format=%R %D %G"});
     for (const std::string_view name : driver_libraries)

@@ -17,6 +17,7 @@ Survey sound_site() {
             .nvidia_driver = "580.65",
             .libraries = {"libcuda.so.1", "libnvidia-ml.so.1"},
             .cublas = {{.path = "/cuda/libcublasLt.so.13", .major = 13, .patch = 2}},
+            .nccl = "2.28.3, /usr/lib/libnccl.so.2",
             .network = {"UCX 1.18.0, /usr/lib/libucp.so.0"},
             .job_script = "/opt/jobs/full_suite.slurm"};
 }
@@ -62,6 +63,7 @@ TEST(Doctor, EachLackHasItsFixAndOnlySomeStopTheJob) {
         {[](Survey& s) { s.folder_problem = "read-only"; }, Level::blocker, "submit from"},
         {[](Survey& s) { s.cublas.clear(); }, Level::note, "LD_LIBRARY_PATH"},
         {[](Survey& s) { s.nvidia_driver = "570.1"; }, Level::note, "needs a newer driver"},
+        {[](Survey& s) { s.nccl.clear(); }, Level::note, "libnccl.so.2"},
         {[](Survey& s) { s.network = {"", "no libucp"}; }, Level::note, "no libucp. Without it"},
         {[](Survey& s) { s.network.problem = "cannot use mlx5_0"; }, Level::note, "mlx5_0"},
         {[](Survey& s) { s.mpi = {.problem = "none"}; }, Level::note, "SHAKEDOWN_MPI"},
