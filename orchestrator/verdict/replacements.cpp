@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -124,37 +125,59 @@ std::size_t most_thorough_run(const Stay& stay, const Fleet& fleet) {
     });
 }
 
+bool is_corrupt_on_gpus(const Finding& finding) {
+    return finding.rule == rule::wrong_answer &&
+           std::ranges::count(backend_names(), finding.figure.backend) > 0;
+}
+
+/// Whether the GPU, or the GPUs of its node together, were blamed for a wrong answer.
+bool was_blamed(const Stay& stay, const Verdict& before) {
+    const auto is_it = [&](const SubjectVerdict& own) {
+        return own.node == stay.node && std::ranges::any_of(own.findings, is_corrupt_on_gpus) &&
+               (own.device == stay.device->id || own.kind() == SubjectKind::node);
+    };
+    return std::ranges::any_of(before.devices, is_it) ||
+           std::ranges::any_of(before.subjects, is_it);
+}
+
 /// Where a test computes on all the GPUs of a node or a group, its wrong answers go with a GPU that
-/// took part in them, once it has been repeated without that GPU. Those of the host stay.
-bool explains_wrong_answers(const Stay& stay, std::size_t subject, const Fleet& fleet) {
+/// took part in them, once it has been repeated without that GPU. No retest repeats a group, so
+/// there it is enough that the GPU was blamed. Those of the host stay.
+bool explains_wrong_answers(const Stay& stay, std::size_t subject, bool is_blamed,
+                            const Fleet& fleet) {
     const Device& whole = fleet.subject(subject);
-    const std::vector<std::string> on_gpus = backend_names();
     const auto was_repeated = [&](QuantityId id) {
-        if (std::ranges::count(on_gpus, fleet.quantities[id].backend) == 0) return false;
         return std::ranges::any_of(whole.standing(), [&](const Figure* figure) {
             return figure->judged && whole.visit_of(*figure).run > stay.last_run() &&
                    fleet.quantities[figure->quantity].task == fleet.quantities[id].task;
         });
     };
+    const auto is_explained = [&](QuantityId id) {
+        return std::ranges::count(backend_names(), fleet.quantities[id].backend) > 0 &&
+               ((is_blamed && whole.subject_kind() == SubjectKind::group) || was_repeated(id));
+    };
     return std::ranges::all_of(about(fleet.missing.gaps, subject), [&](const Absence& gap) {
         return gap.status != Status::wrong_answer ||
-               (stay.runs.contains(gap.run) && std::ranges::all_of(gap.quantities, was_repeated));
+               (stay.runs.contains(gap.run) && std::ranges::all_of(gap.quantities, is_explained));
     });
 }
 
 void take_over_wrong_answers(const Stay& stay, const Verdict& before, Fleet& fleet,
                              Replacement& replacement) {
+    const bool is_blamed = was_blamed(stay, before);
     for (std::size_t i = fleet.devices.size(); i < fleet.subject_count(); ++i) {
         const SubjectVerdict& whole = before.of(i);
-        if (whole.grade != Grade::fail || whole.kind() == SubjectKind::port ||
+        if (whole.kind() == SubjectKind::port ||
             std::ranges::count(whole.nodes_behind(), stay.node) == 0 ||
-            !explains_wrong_answers(stay, i, fleet))
+            !explains_wrong_answers(stay, i, is_blamed, fleet))
             continue;
         std::erase_if(fleet.missing.gaps, [&](const Absence& gap) {
             return gap.subject == i && gap.status == Status::wrong_answer;
         });
-        for (const Finding& finding : whole.findings)
-            if (finding.rule == rule::wrong_answer) replacement.findings.push_back(finding);
+        std::erase_if(fleet.others[i - fleet.devices.size()].shortfalls,
+                      [](const Shortfall& each) { return each.status == Status::wrong_answer; });
+        std::ranges::copy_if(whole.findings, std::back_inserter(replacement.findings),
+                             is_corrupt_on_gpus);
     }
 }
 

@@ -118,6 +118,22 @@ TEST(Replaced, ItTakesAlongTheCorruptionOfATestOnAllGpusButNotThatOfTheHost) {
     }
 }
 
+TEST(Replaced, AGroupsCorruptionGoesOnlyWithAGpuThatWasBlamed) {
+    NodeReport first = racked(1);
+    Result& sum = add_result(first, 0, load, {100});
+    sum.device.clear();
+    sum.metric = sum.task = "collective.allreduce";
+    sum.params = "bytes=1073741824 library=nccl";
+    sum.subject.members = "gpu[01-03]";
+    sum.status = Status::wrong_answer;
+    first.measurements.pop_back();
+    first.metrics.push_back({.name = sum.metric, .unit = "GB/s", .better = Better::higher});
+    EXPECT_EQ(assessed({first, with_corrupt_gpu(), racked(3), mended()}, rma).verdict.grade,
+              verdict::Grade::pass);
+    EXPECT_EQ(assessed({first, racked(2), racked(3), mended()}, rma).verdict.grade,
+              verdict::Grade::fail);
+}
+
 TEST(Replaced, AMistypedNameClearsNothing) {
     const verdict::Verdict verdict =
         assessed({with_corrupt_gpu(), mended()}, "replaced: [{device: GPU-0002000}]").verdict;
