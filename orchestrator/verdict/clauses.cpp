@@ -87,7 +87,7 @@ public:
         for (std::size_t i = 0; i < verdict_.size(); ++i) {
             const SubjectVerdict& own = verdict_.of(i);
             const bool is_checked = was_checked(i);
-            count_by_findings(own, own.is_device() || is_checked, !is_checked,
+            count_by_findings(own, is_counted_always(own) || is_checked, !is_checked,
                               [&](const Finding& f) { return clause_behind(f) == clause_.kind; });
             if (clause_.kind == Clause::Kind::speed) take_deviations(own);
         }
@@ -109,7 +109,8 @@ public:
 
 private:
     static bool is_counted_always(const SubjectVerdict& own) {
-        return own.is_device() || (own.measured && own.kind() == SubjectKind::port);
+        return own.is_device() ||
+               (own.kind() == SubjectKind::port && (own.measured || own.grade != Grade::pass));
     }
 
     bool was_checked(std::size_t subject) const {
@@ -117,7 +118,7 @@ private:
         if (clause_.kind == Clause::Kind::speed)
             return std::ranges::any_of(
                 own.deviations, [](const Deviation& each) { return has_value(each.fail_at); });
-        if (!own.is_device()) return is_counted_always(own);
+        if (!own.is_device()) return own.measured && own.kind() == SubjectKind::port;
         return clause_.kind == Clause::Kind::health ? has_telemetry(fleet_.subject(subject))
                                                     : own.measured;
     }
@@ -145,7 +146,7 @@ private:
             if (finding.is_waived()) clause_.waivers.insert(finding.waiver->number);
             take_worst(standing_of(finding), -HUGE_VAL, {.part = &own, .finding = &finding});
         }
-        if (standing) ++clause_.parts[own.kind()][*standing];
+        if (is_held || standing > Standing::passes) ++clause_.parts[own.kind()][*standing];
     }
 
     void take_deviations(const SubjectVerdict& own) {
@@ -248,8 +249,12 @@ private:
                 is_held = true;
                 if (!limit.is_missed_by(figure.value)) take_limited(figure, own);
             }
-        count_by_findings(own, is_held, !own.lacks.empty(), misses_it);
-        clause_.is_incomplete |= is_held && !own.lacks.empty();
+        // A port that is down or cut off has no figure, and is owed one all the same.
+        const bool is_owed = !is_held && !in_fabric_.empty() && own.kind() == SubjectKind::port &&
+                             own.grade > Grade::warn;
+        const bool is_unchecked = is_owed || (is_held && !own.lacks.empty());
+        count_by_findings(own, is_held || is_owed, is_unchecked, misses_it);
+        clause_.is_incomplete |= is_unchecked;
         for (const Finding& finding : own.findings)
             if (misses_it(finding))
                 take_figure(excess_of(finding.value), {&own, &finding.figure, finding.value});

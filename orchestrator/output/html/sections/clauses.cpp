@@ -116,10 +116,12 @@ Markup how_many_pass(const Clause& clause, const PageData& page) {
         // Other parts are counted only where they are in trouble.
         const bool has_total =
             kind == SubjectKind::device || kind == SubjectKind::port || passed > 0;
-        lines +=
-            tag("div", has_total ? two_lines(whole(passed) + " of " + text::counted(total, noun),
-                                             text::join(rest, ", "))
-                                 : two_lines("", noun + "s: " + text::join(rest, ", ")));
+        const std::string how = text::join(rest, ", ");
+        if (has_total)
+            lines +=
+                tag("div", two_lines(whole(passed) + " of " + text::counted(total, noun), how));
+        else
+            lines += tag("div", noun, "s: ", how);
     }
     return lines;
 }
