@@ -45,6 +45,22 @@ bool sets_the_value(double value, const PeerGroup& group, Better better) {
            (worse_by(value, group.border, better) > 0) == group.set_by_host;
 }
 
+/// `healthy` is by peer group.
+void add_figures(std::vector<Healthy>& healthy, const SubjectVerdict& device, const Fleet& fleet,
+                 const Verdict& verdict, bool per_gpu) {
+    for (const Deviation& figure : device.deviations) {
+        // A port passes where its node is blamed, and is slow all the same.
+        if (figure.grade == Grade::fail && !device.is_device()) continue;
+        Healthy& group = healthy[figure.group];
+        if (per_gpu && has_uuid(device.device)) group.own[device.device] = figure.value;
+        if (!sets_the_value(figure.value, verdict.groups[figure.group],
+                            fleet.quantities[figure.quantity].better))
+            continue;
+        group.values.push_back(figure.value);
+        if (verdict.groups[figure.group].set_by_host) group.hosts.insert(device.node);
+    }
+}
+
 Reference reference_for(const PeerGroup& group, const Key& key, Healthy healthy,
                         const Rules& rules) {
     std::vector<double> values = healthy.values;
@@ -119,16 +135,7 @@ Baseline make_baseline(const Fleet& fleet, const Verdict& verdict, const Rules& 
     for (std::size_t i = 0; i < verdict.size(); ++i) {
         const SubjectVerdict& device = verdict.of(i);
         if (device.grade > Grade::warn) continue;
-        for (const Deviation& figure : device.deviations) {
-            if (figure.grade == Grade::fail && !device.is_device()) continue;  // its node is blamed
-            Healthy& group = healthy[figure.group];
-            if (per_gpu && has_uuid(device.device)) group.own[device.device] = figure.value;
-            if (!sets_the_value(figure.value, verdict.groups[figure.group],
-                                fleet.quantities[figure.quantity].better))
-                continue;
-            group.values.push_back(figure.value);
-            if (verdict.groups[figure.group].set_by_host) group.hosts.insert(device.node);
-        }
+        add_figures(healthy, device, fleet, verdict, per_gpu);
         if (i < fleet.devices.size())
             add_settings(baseline.facts[kind_of(fleet.devices[i])], fleet.devices[i]);
     }

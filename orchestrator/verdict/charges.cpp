@@ -94,6 +94,7 @@ std::vector<Accused> accused_in(fabric::Diagnosis& found, std::span<const fabric
         return known != earlier.end() && has_failure(known->second.findings);
     };
     std::vector<Accused> all;
+    all.reserve(found.culprits.size() + found.suspects.size());
     for (const auto& [end, against] : found.culprits) all.push_back(accuse(end, against, tries));
     for (const auto& [end, against] : std::exchange(found.suspects, {})) {
         Accused accused = accuse(end, against, tries);

@@ -41,6 +41,14 @@ std::vector<Members> groups_in(std::map<std::uint32_t, Members> by_work) {
     return groups;
 }
 
+/// Suspects are measured most often, so in rounds it is the ports that are peers, by their best.
+std::set<std::pair<QuantityId, std::uint32_t>> works_of_rounds(const Fleet& fleet) {
+    std::set<std::pair<QuantityId, std::uint32_t>> works;
+    for (const Link& link : fleet.links)
+        if (link.round) works.emplace(link.quantity, link.work);
+    return works;
+}
+
 bool is_named(const Quantity& quantity, const Rules& rules, const ReferenceIndex& baseline) {
     return std::ranges::any_of(rules.limits,
                                [&](const Limit& limit) { return limit.applies_to(quantity); }) ||
@@ -63,11 +71,7 @@ Peers::Peers(const Fleet& fleet, const Rules& rules, const Baseline& baseline, N
         host_side_.push_back(fleet.metrics.at(quantity.metric).side == Side::host);
     }
 
-    // Suspects are measured most often, so in rounds it is the ports that are peers, by their best.
-    std::set<std::pair<QuantityId, std::uint32_t>> of_rounds;
-    for (const Link& link : fleet.links)
-        if (link.round) of_rounds.emplace(link.quantity, link.work);
-
+    const auto of_rounds = works_of_rounds(fleet);
     std::map<Cell, std::map<std::uint32_t, Members>> cells;
     for (std::size_t i = 0; i < fleet.subject_count(); ++i) {
         const Device& device = fleet.subject(i);
