@@ -14,9 +14,9 @@ using store::TaskKey;
 
 /// What earlier attempts at a run have measured on a node.
 struct ResumeState {
-    std::vector<TaskKey> done;    // sorted
-    std::vector<Result> settled;  // what the other tasks have to keep
-    std::vector<Event> notes;     // the faults that a new result would wipe from the record
+    std::vector<TaskKey> done;          // sorted
+    std::vector<Result> settled;        // what the other tasks have to keep
+    std::vector<Event> notes;           // the faults that a new result would wipe from the record
     std::vector<DeviceRecord> devices;  // only for a suite with commands
 
     bool is_done(const TaskKey& task) const;

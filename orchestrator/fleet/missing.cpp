@@ -20,29 +20,10 @@ std::uint64_t expected_gpus(std::span<const NodeSummary> summaries, std::size_t 
     return gpus;
 }
 
-std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const NodeSummary> summaries,
-                                 const RunInfo& run) {
+std::vector<Absence> gaps_in_report(const NodeSummary& summary, std::uint64_t expected,
+                                    const RunInfo& run) {
     const std::string& node = summary.node.name;
-    const std::uint64_t owed =
-        run.suite.backends.empty() ? 0 : expected_gpus(summaries, summary.run);
-    if (summary.kind == NodeSummary::Kind::expected) {
-        const bool has_file = std::ranges::any_of(summaries, [&](const NodeSummary& other) {
-            return other.run == summary.run && other.kind != NodeSummary::Kind::expected;
-        });
-        if (has_file) return {};
-        const bool is_first = summary.run == summaries.front().run;
-        return {
-            Absence{.kind = is_first ? Absence::Kind::no_report : Absence::Kind::no_later_report,
-                    .node = node,
-                    .expected = is_first ? owed : 0,
-                    .resumable = true}};
-    }
     std::vector<Absence> gaps = summary.recorded.gaps;
-    if (summary.kind != NodeSummary::Kind::reported) {
-        for (Absence& gap : gaps) gap.expected = owed;
-        return gaps;
-    }
-
     if (leaves_devices_out(run.suite)) {
         // The cluster's commands can make the report of a node that never answered.
         if (summary.host.empty())
@@ -54,7 +35,6 @@ std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const Nod
     const bool may_have_none =
         needs_no_device(run) ||
         (summary.has_others && (run.origin == Origin::imported || run.suite.backends.empty()));
-    const std::uint64_t expected = expected_gpus(summaries, summary.run);
     if (summary.devices >= std::max<std::uint64_t>(expected, may_have_none ? 0 : 1)) return gaps;
 
     for (Absence& gap : gaps) gap.resumable = true;
@@ -65,6 +45,28 @@ std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const Nod
              .found = summary.devices,
              .expected = expected,
              .resumable = true});
+    return gaps;
+}
+
+std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const NodeSummary> summaries,
+                                 const RunInfo& run) {
+    const std::uint64_t expected = expected_gpus(summaries, summary.run);
+    if (summary.kind == NodeSummary::Kind::reported) return gaps_in_report(summary, expected, run);
+    const std::uint64_t owed = run.suite.backends.empty() ? 0 : expected;
+    if (summary.kind == NodeSummary::Kind::expected) {
+        const bool has_file = std::ranges::any_of(summaries, [&](const NodeSummary& other) {
+            return other.run == summary.run && other.kind != NodeSummary::Kind::expected;
+        });
+        if (has_file) return {};
+        const bool is_first = summary.run == summaries.front().run;
+        return {
+            Absence{.kind = is_first ? Absence::Kind::no_report : Absence::Kind::no_later_report,
+                    .node = summary.node.name,
+                    .expected = is_first ? owed : 0,
+                    .resumable = true}};
+    }
+    std::vector<Absence> gaps = summary.recorded.gaps;
+    for (Absence& gap : gaps) gap.expected = owed;
     return gaps;
 }
 

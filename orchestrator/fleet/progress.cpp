@@ -85,13 +85,16 @@ void ProgressCounter::add(NodeReport report, std::vector<store::Record> records)
     progress_.tasks_done += done.size();
     progress_.tasks_left += owed.size();
     if (owed.empty()) ++progress_.nodes_done;
-    if (!is_at_work || owed.empty()) return;
+    if (is_at_work && !owed.empty()) add_at_work(report, std::move(queues), last_news);
+}
 
+void ProgressCounter::add_at_work(const NodeReport& report, std::map<std::string, Queue> queues,
+                                  double last_news) {
+    const bool in_turn = progress_.run.suite.mode == Mode::isolated;
     std::vector<Queue>& node = nodes_at_work_.emplace_back();
     // The node's own queue, which has no name, comes last.
-    std::vector<std::string> order;
-    for (const DeviceRecord& device : report.devices) order.push_back(device.id);
-    order.emplace_back();
+    std::vector<std::string> order(report.devices.size() + 1);
+    std::ranges::transform(report.devices, order.begin(), &DeviceRecord::id);
     for (const std::string& name : order) {
         if (!queues.contains(name)) continue;
         const bool waits = !node.empty() && (in_turn || name.empty());

@@ -57,6 +57,8 @@ private:
         double last_news = 0;
     };
 
+    void add_at_work(const NodeReport& report, std::map<std::string, Queue> queues,
+                     double last_news);
     double seconds_for(const Queue& queue) const;
     double seconds_for(const std::vector<Queue>& node) const;
     double seconds_left() const;

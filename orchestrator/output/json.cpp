@@ -2,8 +2,8 @@
 
 #include "orchestrator/output/formats.hpp"
 #include "orchestrator/output/next_steps.hpp"
-#include "orchestrator/text/format.hpp"
 #include "orchestrator/text/findings.hpp"
+#include "orchestrator/text/format.hpp"
 #include "orchestrator/text/headline.hpp"
 #include "orchestrator/text/words.hpp"
 #include "orchestrator/verdict/hardware.hpp"

@@ -41,8 +41,8 @@ inline std::string loose_reports_note(const std::filesystem::path& folder) {
 }
 
 struct FoundRuns {
-    std::vector<std::filesystem::path> runs;  // sorted; a retest belongs to its run
-    std::vector<std::string> left_out;        // a line for each thing that may hold more
+    std::vector<std::filesystem::path> runs;      // sorted; a retest belongs to its run
+    std::vector<std::string> left_out;            // a line for each thing that may hold more
     std::vector<std::filesystem::path> signoffs;  // their runs are among `runs`
 };
 

@@ -79,8 +79,8 @@ struct InventoryEntry {
     std::string model;
     std::optional<std::uint64_t> gpus;
     std::optional<std::uint64_t> ports;  // that are up
-    Facts facts;            // patterns
-    bool optional = false;  // the run need not hold all of `nodes`
+    Facts facts;                         // patterns
+    bool optional = false;               // the run need not hold all of `nodes`
     std::shared_ptr<const DeliveryList> delivery;
 
     bool is_for(const fleet::NodeAddress& node) const;

@@ -97,14 +97,14 @@ struct Replacement {
 };
 
 struct Verdict {
-    Grade grade = Grade::pass;               // never `warn`: warnings pass
-    std::vector<SubjectVerdict> devices;     // one for each of Fleet::devices, in that order
+    Grade grade = Grade::pass;             // never `warn`: warnings pass
+    std::vector<SubjectVerdict> devices;   // one for each of Fleet::devices, in that order
     std::vector<SubjectVerdict> subjects;  // one for each of Fleet::others, then others in trouble
-    std::vector<PeerGroup> groups;           // by quantity, kind, CPU and variant
-    std::vector<Gap> missing;                // all but the devices' own `lacks`
-    Notes notes;                             // what was left out, and why
-    std::vector<std::string> exclude;        // the nodes that failed or are incomplete
-    std::vector<std::string> suspects;       // the nodes on which a retest could clear a device
+    std::vector<PeerGroup> groups;         // by quantity, kind, CPU and variant
+    std::vector<Gap> missing;              // all but the devices' own `lacks`
+    Notes notes;                           // what was left out, and why
+    std::vector<std::string> exclude;      // the nodes that failed or are incomplete
+    std::vector<std::string> suspects;     // the nodes on which a retest could clear a device
     std::vector<std::string> one_at_a_time;  // those of them whose GPUs must be retested in turn
     std::vector<Replacement> replacements;   // by node; these GPUs are not among `devices`
 
