@@ -19,7 +19,7 @@ _shakedown() {
     elif [[ $previous == --* ]]; then
         words=$(sed -nE "s/^ +(-[a-z], *)?${previous//[^a-z-]/} [^ ]*\{([^}]*)\}.*/\2/p" <<<"$help")
     elif [[ $previous == run ]]; then
-        words="quick full soak"
+        words="quick full soak fabric"
     fi
     mapfile -t COMPREPLY < <(compgen -W "${words//,/ }" -- "$current")
 }

@@ -55,7 +55,7 @@ def test_the_module_file_follows_the_tree(prefix, tmp_path, linked):
 def test_completion_offers_commands_suites_and_choices():
     assert complete("co") == {"collect", "compare"}
     assert complete("--v") == {"--version"}
-    assert complete("run", "") == {"quick", "full", "soak"}
+    assert complete("run", "") == {"quick", "full", "soak", "fabric"}
     assert complete("run", "--device-type", "") == {"gpu", "cpu", "auto"}
     assert complete("run", "--only", "mem") == {"memory.bandwidth", "memory.errors"}
     assert complete("export", "--format", "=", "p") == {"prometheus"}
