@@ -10,6 +10,7 @@
 #include "model/units.hpp"
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/campaign/within.hpp"
+#include "orchestrator/cluster/mpi_network.hpp"
 #include "orchestrator/site/ports.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -98,6 +99,7 @@ std::vector<PortRecord> PortLog::ports_to_measure() const {
 
 port::Roster PortLog::enrol(const std::vector<PortNews>& news, std::string_view cpu) {
     began_ = wall_time();
+    spare_management_port();
     port::Roster roster{.switches = orders_.switches};
     for (auto& [name, account] : accounts_) {
         const auto own = std::ranges::find(news, name, &PortNews::port);
@@ -113,6 +115,18 @@ port::Roster PortLog::enrol(const std::vector<PortNews>& news, std::string_view 
                                 .address = own->address});
     }
     return roster;
+}
+
+/// Logins, file systems and the ranks use it meanwhile, and Slurm's topology is not about it.
+void PortLog::spare_management_port() {
+    const auto own = accounts_.find(cluster::management_interface());
+    if (own == accounts_.end() || accounts_.size() == 1 || !named_ports(orders_.run).empty())
+        return;
+    own->second.is_judged = false;
+    recorder_.add(event_now(EventKind::note,
+                            fmt::format("{} is the management port, so its rate is not judged "
+                                        "unless --ports names it",
+                                        own->first)));
 }
 
 port::Echoes PortLog::add(const port::Turn& turn, std::vector<PortNews> news) {
@@ -135,7 +149,8 @@ port::Echo PortLog::add(Account& account, const port::Turn& turn, const port::En
     for (Result& result : news.results) {
         echo.has_failed = echo.has_failed || exit_status_of(result.status) != ExitStatus::done;
         const bool is_from_device = split_params(result.params)["memory"] == "device";
-        if (result.status == Status::ok)
+        result.judged = result.judged && account.is_judged;
+        if (result.status == Status::ok && account.is_judged)
             (is_from_device ? echo.from_device : echo.from_host) = result.value();
         result.details =
             with_round(result.details, {turn.began, turn.round, end.flows, turn.purpose});

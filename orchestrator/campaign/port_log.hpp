@@ -43,6 +43,7 @@ private:
         PortRecord record;
         TaskQueue owed;
         bool was_up = false;
+        bool is_judged = true;
         bool has_gone_down = false;
         bool had_partner = false;
         bool is_unreadable = false;
@@ -50,6 +51,7 @@ private:
         protocol::Opened obstacle;
     };
 
+    void spare_management_port();
     void look_at(Account& account);
     void leave_out(const std::string& why);
     void settle(Account& account, const port::Over& over, bool is_asked_for);

@@ -107,6 +107,14 @@ def test_the_links_are_measured_again_when_a_rank_dies_in_the_rounds(fabric, tmp
     assert subjects_that(verdict_of(job), "pass", "warn") >= ports_of(3)
 
 
+def test_without_ports_all_are_measured_and_the_management_port_is_not_judged(fabric, tmp_path):
+    step = ["srun", "--mpi=pmix", "--nodelist=n[1-2]", BIN / "shakedown", "run", "fabric"]
+    fabric.run(*step, *BRIEF, "-o", tmp_path / "run")
+    rows = [row for row in results(tmp_path / "run") if row["status"] == "ok"]
+    judged = {(row["port"], row["judged"]) for row in rows}
+    assert judged == {("mgmt", "no"), ("rail0", "yes"), ("rail1", "yes")}
+
+
 def test_a_dry_run_lists_the_ports_and_switches_of_each_node(fabric):
     fabric.set_link("n5-rail1", "down")
     step = ["srun", "--mpi=pmix", "--nodelist=n[4-5]", BIN / "shakedown", "run", "fabric"]
