@@ -51,7 +51,7 @@ struct BenchmarkInfo {
     std::vector<SensorMetric> sensors;  // they are among `metrics` too
     bool only_when_named = false;       // it asks much of the machine room
 
-    /// Whether a suite that lists no benchmarks has it.
+    /// Whether `full` has it for each single device.
     bool is_default() const { return scope == Scope::device && !only_when_named; }
 };
 

@@ -114,6 +114,7 @@ public:
             values.resize(count);
             if (count > 0) std::memcpy(values.data(), block.data(), block.size());
         } else {
+            values.clear();  // a member may start with defaults
             // A false count must not allocate more than the bytes behind it could fill.
             values.reserve(std::min(count, rest_.size() / sizeof(T)));
             for (std::size_t i = 0; i < count; ++i) get(values.emplace_back());
@@ -121,6 +122,7 @@ public:
     }
     template <class K, class V, class Less>
     void get(std::map<K, V, Less>& entries) {
+        entries.clear();
         for (std::size_t left = get_size(); left > 0; --left) {
             std::pair<K, V> entry;
             get(entry.first);

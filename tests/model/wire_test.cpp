@@ -22,6 +22,22 @@ Result random_result(std::mt19937_64& random) {
     return result;
 }
 
+struct WithDefaults {
+    std::map<std::string, std::string> entries{{"key", "default"}};
+    std::vector<std::string> values{"default"};
+
+    static auto fields(auto& w) { return std::tie(w.entries, w.values); }
+};
+
+TEST(Codec, ReplacesTheDefaultsOfAMember) {
+    WithDefaults sent;
+    sent.entries["key"] = "sent";
+    sent.values.clear();
+    const auto received = decode<WithDefaults>(encode(sent));
+    EXPECT_EQ(received.entries, sent.entries);
+    EXPECT_EQ(received.values, sent.values);
+}
+
 TEST(Wire, MessagesSurviveAnyCuttingOfTheStream) {
     std::mt19937_64 random(1);
     std::vector<Result> sent;
