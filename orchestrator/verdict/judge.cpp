@@ -68,10 +68,20 @@ void note_rules_without_effect(const Context& context, const Baseline& baseline)
                        .name = std::string(name_of(baseline.origin))}];
 }
 
+void note_nothing_judged(const SubjectVerdict& own, Notes& notes) {
+    Concerned& concerned = notes[{.topic = Topic::nothing_judged, .of = own.kind()}];
+    if (own.is_device())
+        ++concerned.devices;
+    else if (own.kind() == SubjectKind::node)
+        concerned.nodes.push_back(own.node);
+    else
+        concerned.names.insert(own.label());
+}
+
 void note_oddities(const Device& device, bool is_receiver, const SubjectVerdict& verdict,
                    const Context& context) {
     if (device.measured && verdict.deviations.empty() && !is_receiver)
-        ++context.notes[{Topic::nothing_judged}].devices;
+        note_nothing_judged(verdict, context.notes);
     context.hardware.note_unjudged(device, context.notes);
     const auto elsewhere = [&](const Visit& visit) {
         return visit.run == device.visits.back().run && visit.node != device.visits.back().node;

@@ -253,6 +253,14 @@ TEST(Subjects, ALimitOnNodesIsOwedByEveryNodeAndByNoDevice) {
     EXPECT_THAT(verdict.exclude, ElementsAre("gpu02"));
 }
 
+TEST(Subjects, ANodeWithNoJudgedFigureIsNamedAndNotCountedAsADevice) {
+    NodeReport report = made_up::node({100, 100});
+    report.results.push_back(result_about("", {}, 100));
+    report.results.back().judged = false;
+    EXPECT_THAT(made_up::notes_of(made_up::verdict_on({report})),
+                testing::Contains("no figure of a kind that is judged (on gpu01)"));
+}
+
 TEST(Subjects, ARunOfNothingButUnsupportedPairsIsNoPass) {
     Reports reports = fabric(2, all_good);
     for (NodeReport& report : reports) set_failure(report.results[0], Status::unsupported, "");
