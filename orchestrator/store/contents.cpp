@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 
 #include "orchestrator/store/checksums.hpp"
@@ -15,6 +16,7 @@
 #include "orchestrator/store/not_a_run.hpp"
 #include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/report_file.hpp"
+#include "orchestrator/store/signoff.hpp"
 
 namespace shakedown::store {
 
@@ -110,6 +112,20 @@ void list_loose_reports(const StoredRun& folder, RunList& list) {
     for (const auto& [id, run] : by_id) list_run(run, list);
 }
 
+/// A sign-off's copy stands in only for a run that is nowhere else.
+void drop_signed_copies(const std::vector<fs::path>& signoffs, std::vector<ListedRun>& runs) {
+    std::set<fs::path> homes;
+    for (const fs::path& signoff : signoffs) homes.insert(signoff / layout::runs_folder);
+    const auto is_copy = [&](const ListedRun& run) {
+        return homes.contains(run.folder.parent_path());
+    };
+    std::set<std::string> originals;
+    for (const ListedRun& run : runs)
+        if (!is_copy(run)) originals.insert(run.id);
+    std::erase_if(runs,
+                  [&](const ListedRun& run) { return is_copy(run) && originals.contains(run.id); });
+}
+
 }  // namespace
 
 /// The file is as large as its fleet, and has the verdict at its start.
@@ -140,6 +156,7 @@ RunList list_runs(const fs::path& folder) {
     }
     if (folders.empty() && list.unreadable.empty())
         throw BadFile(folder, "no run at or under this folder; " + what_folder_holds(folder));
+    drop_signed_copies(signoffs, list.runs);
     std::ranges::stable_sort(list.runs, {}, &ListedRun::started);
     return list;
 }

@@ -134,6 +134,13 @@ def test_every_file_is_under_the_checksums_and_the_page_bears_their_fingerprint(
     assert fingerprint in (signed / "report.html").read_text()
 
 
+def test_runs_lists_a_signed_copy_only_where_the_run_is_gone(site, signed):
+    shutil.copytree(site / "first", signed.parent / "first")
+    listed = json.loads(shakedown("runs", signed.parent, "--format", "json").stdout)
+    folders = [signed.parent / "first", signed / "runs/second"]
+    assert [each["folder"] for each in listed] == [str(folder) for folder in folders]
+
+
 def test_a_waiver_holds_as_of_the_day_of_signing(signed):
     rules = signed / "rules.yaml"
     rules.write_text(rules.read_text().replace("2999-06-30", "2020-06-30"))
