@@ -1,6 +1,5 @@
-# The acceptance suite: every benchmark but load.pulse, on every back end. Links are measured
-# wherever there are any.
-# The acceptance suite: every benchmark but load.pulse. Those of one device run on every back end.
+# The acceptance suite: every benchmark but load.pulse. Those of one device run on every back end,
+# and links are measured wherever there are any.
 # `shakedown list` shows each benchmark's parameters. The keys below are at their defaults.
 name: full
 mode: concurrent    # a node's GPUs at the same time; `isolated` takes them one after another
