@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "model/codec.hpp"
 #include "orchestrator/campaign/group_task.hpp"
@@ -45,11 +46,14 @@ public:
         Whole whole = largest == cluster_.nodes().size() ? Whole::as_recorded : Whole::smaller;
         if (able.size() >= 2 && largest < able.size()) whole = Whole::broken;
 
-        const std::size_t lacking =
-            std::ranges::count(entrants_, Status::unsupported, &Entrant::alone);
+        // By kind, since the site's NCCL may not be built for its older GPUs.
+        std::map<std::string, std::ptrdiff_t> majority;
+        for (const Entrant* each : able) ++majority[each->kind];
+        for (const Entrant& each : entrants_)
+            if (each.alone == Status::unsupported) --majority[each.kind];
         for (const Entrant& each : entrants_)
             last_words_.at(each.node->leader()) = encode(Order(
-                Conclusion{whole, each.alone == Status::unsupported && able.size() > lacking}));
+                Conclusion{whole, each.alone == Status::unsupported && majority[each.kind] > 0}));
     }
 
 private:
