@@ -130,12 +130,17 @@ std::vector<PeerGaps> gaps_beside_peers(const Fleet& fleet) {
 std::vector<bool> oddly_unsupported_links(const Fleet& fleet) {
     std::vector<bool> odd(fleet.links.size());
     if (std::ranges::count(fleet.links, Status::unsupported, &Link::status) == 0) return odd;
-    std::map<std::array<std::string_view, 3>, std::ptrdiff_t> majority;
+    std::vector<std::string> gpus_of_node(fleet.nodes.size());
+    for (const Device& device : fleet.devices) gpus_of_node[device.node] = kind_of(device);
+    std::map<std::array<std::string_view, 5>, std::ptrdiff_t> majority;
     const auto votes_on = [&](const Link& link) -> std::ptrdiff_t& {
         const Quantity& quantity = fleet.quantities[link.quantity];
+        const Device& sender = fleet.subject(link.from);
         // Between GPUs the parameters tell the path, which a pair that has none cannot.
-        const std::string_view params = link.round ? quantity.params : std::string_view();
-        return majority[{quantity.metric, params, fleet.subject(link.from).model}];
+        if (!link.round) return majority[{quantity.metric, sender.model}];
+        // Whether two ports can use GPU memory depends on the GPUs behind both.
+        return majority[{quantity.metric, sender.model, quantity.params, gpus_of_node[sender.node],
+                         gpus_of_node[fleet.subject(link.to).node]}];
     };
     for (const Link& link : fleet.links) {
         if (link.status == Status::ok && link.judged) ++votes_on(link);

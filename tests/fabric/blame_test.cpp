@@ -278,6 +278,29 @@ TEST(FabricBlame, ABreakIsMissedUntilBothPortsHaveWorkedAgain) {
                 IsEmpty());
 }
 
+TEST(FabricBlame, TransfersFromGpuMemoryAreOwedOnlyBesideLikeGpus) {
+    const auto misses_links = [](const std::string& model_of_n3) {
+        std::vector<NodeReport> reports = fabric_runs({{.nodes = 12}});
+        for (NodeReport& report : reports) {
+            const std::string& node = report.node.name;
+            if (const std::string model = node == "n3" ? model_of_n3 : "V100"; !model.empty())
+                report.devices.push_back({.id = node + "-gpu", .model = model});
+            const std::vector<Result> from_host = report.results;
+            for (Result row : from_host) {
+                row.params = "memory=device";
+                if (node == "n3" || row.subject.peer_node == "n3")
+                    set_failure(row, Status::unsupported, "made up");
+                report.results.push_back(std::move(row));
+            }
+        }
+        return std::ranges::count(made_up::fleet_of(reports).missing.gaps,
+                                  fleet::Absence::Kind::links, &fleet::Absence::kind) > 0;
+    };
+    EXPECT_TRUE(misses_links("V100"));
+    EXPECT_FALSE(misses_links("K20"));
+    EXPECT_FALSE(misses_links(""));
+}
+
 TEST(FabricBlame, RandomFaultsAreNamedExactly) {
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
         FabricSpec spec{.nodes = 100, .rails = 4, .leaf_size = 8, .seed = seed};
