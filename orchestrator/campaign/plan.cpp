@@ -18,6 +18,7 @@
 #include "orchestrator/site/allocation.hpp"
 #include "orchestrator/site/job.hpp"
 #include "orchestrator/store/folder_layout.hpp"
+#include "orchestrator/store/signoff.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::campaign {
@@ -36,6 +37,8 @@ std::filesystem::path dated_folder() {
 
 /// After `-o results`, `check results` would judge that one run and seem to speak for them all.
 void refuse_folder_of_runs(const std::filesystem::path& folder) {
+    if (store::is_signoff(folder))
+        throw InputError(folder.string() + " is a sign-off; choose another folder");
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
         if (std::filesystem::exists(entry.path() / store::layout::manifest_file, ignored))

@@ -4,6 +4,7 @@
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/run_folder.hpp"
+#include "orchestrator/store/signoff.hpp"
 
 namespace shakedown::exchange {
 namespace {
@@ -57,6 +58,8 @@ void save_import(const ImportedTable& table, const fs::path& folder) {
 
     if (store::holds_run(folder))
         throw store::BadFile(folder, "already holds a run; choose another folder");
+    if (store::is_signoff(folder))
+        throw store::BadFile(folder, "is a sign-off; choose another folder");
     store::require_writable(folder);
     const Draft draft(folder);
     // The folder's owner may have listed other files there.

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from browser import printed_pages, texts, visit
-from programs import TEST_BIN, run, shakedown
+from programs import SOURCE, TEST_BIN, run, shakedown
 
 CONTRACT = """
 tolerance: 6%
@@ -188,6 +188,17 @@ def test_bad_input_leaves_nothing_and_replaces_nothing(site, signed, tmp_path):
         assert message in shakedown("signoff", *arguments, status=2, cwd=tmp_path).stderr
     assert sorted(os.listdir(tmp_path)) == before
     shakedown("verify", signed)
+
+
+def test_no_command_writes_over_a_signoff(site, signed):
+    log = SOURCE / "tests/exchange/logs/hpl.log"
+    for arguments in [
+        ("run", "quick", "--prepare", "-o", signed),
+        ("import", log, "--format", "hpl", "--set", "node=n1", "-o", signed),
+        ("report", site / "first", "-o", signed / "report.html"),
+    ]:
+        assert "a sign-off" in shakedown(*arguments, status=2).stderr
+    assert "fingerprint" in shakedown("verify", signed).stdout
 
 
 def test_the_first_sheet_of_a4_has_the_clauses_and_room_to_sign(tab, original, tmp_path):

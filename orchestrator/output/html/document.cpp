@@ -4,6 +4,7 @@
 #include "model/version.hpp"
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/store/posix.hpp"
+#include "orchestrator/store/signoff.hpp"
 
 namespace shakedown {
 extern const EmbeddedFiles page_styles;
@@ -58,6 +59,9 @@ bool is_our_page(std::string_view start) {
 void require_new_or_page(const std::filesystem::path& file) {
     std::error_code unreadable;
     if (!is_regular_file(file, unreadable)) return;
+    if (file.filename() == store::layout::page_file &&
+        store::is_signoff(std::filesystem::absolute(file).parent_path()))
+        throw InputError(file.string() + " is the page of a sign-off, so it is not replaced");
     const std::string start = store::InputFile(file).read(1024);
     if (!start.empty() && !is_our_page(start))
         throw InputError(file.string() +
