@@ -70,8 +70,10 @@ public:
         const auto is_its_gap = [&](const Note& note) { return note.place == entry.place; };
         for (std::size_t i = 0; i < verdict_.size(); ++i) {
             const SubjectVerdict& own = verdict_.of(i);
-            const bool is_held =
-                own.is_device() && has_node(own.node) && entry.is_for(fleet_.subject(i));
+            const bool is_asked_for =
+                own.is_device() ? entry.is_for(fleet_.subject(i))
+                                : entry.ports && own.kind() == SubjectKind::port && own.measured;
+            const bool is_held = is_asked_for && has_node(own.node);
             const bool lacks = std::ranges::any_of(own.lacks, is_its_gap);
             count_by_findings(own, is_held, lacks, [&](const Finding& finding) {
                 return finding.rule == rule::inventory && entry_behind(finding) == entry.place;

@@ -107,6 +107,13 @@ def test_ports_and_uplinks_are_held_to_a_clause_and_waived(tmp_path):
     assert "31 of 32 ports<small>1 waived" in (tmp_path / "signed/report.html").read_text()
 
 
+def test_an_inventory_of_ports_alone_counts_them(tmp_path):
+    run(TEST_BIN / "generate-fabric", tmp_path / "run", "--nodes", "16")
+    (tmp_path / "rules.yaml").write_text("inventory: [{nodes: 'n[1-3]', ports: 2}]")
+    shakedown("signoff", "run", "--rules", "rules.yaml", "-o", "signed", cwd=tmp_path)
+    assert ">6 of 6 ports<" in (tmp_path / "signed/report.html").read_text()
+
+
 def test_the_folder_gives_the_same_verdict_anywhere(site, signed):
     stored = (signed / "verdict.json").read_text()
     assert shakedown("check", signed, "--format", "json").stdout == stored
