@@ -9,6 +9,19 @@ bool Cables::is_explained_by_uplink(std::uint32_t a, std::uint32_t b) const {
                                      faulty_leaves_.contains(record_.leaf_of(b)));
 }
 
+bool Cables::is_spoilt_by_uplink(const fabric::Try& each, const CableFaults& earlier) const {
+    if (!each.is_bad() || !earlier.has_passed[each.from] || !earlier.has_passed[each.to] ||
+        !is_explained_by_uplink(each.from, each.to))
+        return false;
+    const auto fails_on_its_way = [&](const SubjectVerdict& own) {
+        return own.subject.port == layout_.ports[each.from].name && has_failure(own.findings) &&
+               (own.network_switch == record_.name_of_leaf(record_.leaf_of(each.from)) ||
+                own.network_switch == record_.name_of_leaf(record_.leaf_of(each.to)));
+    };
+    return std::any_of(verdict_.subjects.begin() + std::ssize(fleet_.others),
+                       verdict_.subjects.end(), fails_on_its_way);
+}
+
 LinkFault Cables::fault_of(const Accused& accused) const {
     const fabric::Port& port = layout_.ports[accused.end];
     LinkFault fault{.owner = port.node,

@@ -57,6 +57,8 @@ public:
     SubjectVerdict& verdict_of(Route route);
 
     bool is_explained_by_uplink(std::uint32_t a, std::uint32_t b) const;
+    /// A retest of few nodes may pair ports that have passed across an uplink that still fails.
+    bool is_spoilt_by_uplink(const fabric::Try& each, const CableFaults& earlier) const;
     LinkFault fault_of(const Accused& accused) const;
     LinkFault fault_of(Route route, const fabric::Case& against) const;
 

@@ -48,9 +48,10 @@ private:
             if (broke && ended_down(each.to, phase.run) && !ended_down(each.from, phase.run))
                 continue;
             const bool by_itself = broke && ended_down(each.from, phase.run);
-            all.add(fabric::try_of_contact(each.from, by_itself ? each.from : each.to,
-                                           each.round.number, !broke, each.round.is_alone()),
-                    each);
+            const fabric::Try next =
+                fabric::try_of_contact(each.from, by_itself ? each.from : each.to,
+                                       each.round.number, !broke, each.round.is_alone());
+            if (!cables_.is_spoilt_by_uplink(next, faults_)) all.add(next, each);
         }
         return all;
     }

@@ -22,6 +22,7 @@ public:
 
     void check(const FabricPhase& phase) {
         const TriedTransfers all = tries_of_speed(phase, Grade::fail);
+        const TriedTransfers near = tries_of_speed(phase, Grade::warn);
         fabric::Diagnosis failed = diagnose(all.tries, bars_.size());
         const std::vector<Accused> accused = accused_in(failed, all.tries, faults_.ports);
         clear_ports(all);
@@ -30,7 +31,6 @@ public:
             if (!faults_.has_passed[port]) faults_.ports[port].lacks = {unconfirmed()};
         check_slow_routes(all, failed);
 
-        const TriedTransfers near = tries_of_speed(phase, Grade::warn);
         fabric::Diagnosis warned = diagnose(near.tries, bars_.size());
         for (const Accused& each : accused_in(warned, near.tries, faults_.ports))
             if (!failed.blames(each.end) && !failed.unproven.contains(each.end))
@@ -61,9 +61,9 @@ private:
                 is_latency && !layout_.has_known_latency(each.from, each.to)
                     ? std::min(sender.needed_by_limits(), receiver.needed_by_limits())
                     : std::min(sender.needed(level), receiver.needed(level));
-            all.add(
-                {each.from, each.to, sender.score_of(link->value), needed, each.round.is_alone()},
-                each);
+            const fabric::Try next{each.from, each.to, sender.score_of(link->value), needed,
+                                   each.round.is_alone()};
+            if (!cables_.is_spoilt_by_uplink(next, faults_)) all.add(next, each);
         }
         return all;
     }

@@ -271,6 +271,16 @@ TEST(FabricBlame, OnlyAFullLoadClearsAnUplink) {
     EXPECT_THAT(said_in(mended), ElementsAre(StartsWith("leaf2's uplink on rail0 now reaches")));
 }
 
+TEST(FabricBlame, ARetestAcrossAFailedUplinkBlamesNoCableThatHasPassed) {
+    for (const auto kind : {slow_uplink, cut_uplink}) {
+        const FabricSpec first{.nodes = 12, .faults = {{kind, "leaf2", "rail0", 0.15}}};
+        const Verdict verdict =
+            retested(first, {.nodes = 12, .faults = first.faults, .only = {"n1", "n5"}});
+        EXPECT_THAT(not_passed(verdict), ElementsAre("fail leaf2 rail0")) << name_of(kind);
+        EXPECT_THAT(verdict.exclude, IsEmpty());
+    }
+}
+
 TEST(FabricBlame, ABreakIsMissedUntilBothPortsHaveWorkedAgain) {
     const FabricSpec cut{.faults = {{cut_cable, "n3", "rail1"}}};
     EXPECT_EQ(made_up::fleet_of(fabric_runs({cut})).missing.exit_status(), ExitStatus::incomplete);
