@@ -42,7 +42,8 @@ public:
         const bool is_of_port = subject_kind(measurement) == SubjectKind::port;
         const auto is_stand_in = [&](std::size_t index) {
             const Row& row = rows_[index];
-            if (is_of_port) return true;
+            // Its figures are its links', and an earlier row of its own says why there were none.
+            if (is_of_port) return row.dropped || row.predates_plan;
             return row.dropped || (row.predates_plan && is_unfinished(row.result) &&
                                    (row.result.params.empty() || point_of(row.result) == planned));
         };
