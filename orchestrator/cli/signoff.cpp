@@ -1,5 +1,7 @@
 #include "orchestrator/store/signoff.hpp"
 
+#include <set>
+
 #include "kernels/catalog.hpp"
 #include "model/clock.hpp"
 #include "orchestrator/cli/commands.hpp"
@@ -11,6 +13,24 @@
 
 namespace shakedown::cli {
 namespace {
+
+/// A later run has never seen a replaced GPU, so only its serial number can excuse the successor
+/// from the delivery list.
+std::vector<verdict::ReplacedDevice> serials_of_replaced(const verdict::Inputs& inputs) {
+    if (verdict::read_rules(inputs.rules).replaced.empty()) return {};
+    const verdict::Assessment assessment = verdict::assess(inputs);
+    // A board's other GPUs may share the number, and stay.
+    std::set<std::string> settled{""};
+    for (const fleet::Device& device : assessment.fleet.devices)
+        settled.emplace(fact(device.facts, device_fact::serial));
+    for (const verdict::ReplacedDevice& entry : assessment.rules.replaced)
+        settled.insert(entry.device);
+    std::vector<verdict::ReplacedDevice> serials;
+    for (const verdict::Replacement& each : assessment.verdict.replacements)
+        if (settled.insert(each.serial).second)
+            serials.push_back({.device = each.serial, .reason = each.reason});
+    return serials;
+}
 
 class SignoffCommand final : public Command {
 public:
@@ -55,7 +75,8 @@ private:
 
         const verdict::Inputs inputs = verdict::resolved(given_);
         // A fault in these files is told of by their own names and lines, and before any copying.
-        const verdict::SelfContainedRules rules = verdict::fill_in_rules(inputs.rules);
+        const verdict::SelfContainedRules rules =
+            verdict::fill_in_rules(inputs.rules, serials_of_replaced(inputs));
         verdict::read_baseline(inputs.baseline);
 
         for (const std::string& run : inputs.runs) draft.add_run(run);

@@ -177,7 +177,8 @@ struct SelfContainedRules {
     std::map<std::string, std::filesystem::path> tables;  // by the name that `yaml` gives each
 };
 
-/// Of the rules that `read_rules` gives for the file.
-SelfContainedRules fill_in_rules(const std::string& file);
+/// Of the rules that `read_rules` gives for the file, with `also_replaced` added.
+SelfContainedRules fill_in_rules(const std::string& file,
+                                 const std::vector<ReplacedDevice>& also_replaced = {});
 
 }  // namespace shakedown::verdict

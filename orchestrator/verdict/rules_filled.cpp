@@ -79,7 +79,8 @@ void set_health(Tree& root, const Rules& rules) {
 
 }  // namespace
 
-SelfContainedRules fill_in_rules(const std::string& file) {
+SelfContainedRules fill_in_rules(const std::string& file,
+                                 const std::vector<ReplacedDevice>& also_replaced) {
     const Rules rules = read_rules(file);
     Tree root = default_rules_tree();
     if (!file.empty()) {
@@ -88,6 +89,14 @@ SelfContainedRules fill_in_rules(const std::string& file) {
         overlay(root, site);
     }
     set_health(root, rules);
+    for (const ReplacedDevice& each : also_replaced) {
+        Tree& list = entry_of(root, "replaced");
+        if (list.kind == Tree::Kind::map)  // a lone entry may stand without its list
+            list = {.kind = Tree::Kind::list, .key = list.key, .children = {list}};
+        Tree& entry = list.children.emplace_back();
+        set_word(entry, "device", each.device);
+        set_word(entry, "reason", each.reason);
+    }
 
     SelfContainedRules filled;
     std::map<const DeliveryList*, std::string> names;

@@ -68,6 +68,12 @@ def reseal(folder):
     (folder / "SHA256SUMS").write_text(run("sha256sum", *names, cwd=folder).stdout)
 
 
+def test_a_later_run_passes_by_the_signed_rules(site, signed):
+    generate(site / "later", 8, "exchanged node=0-1", number=2)
+    later = verdict(site / "later", "--rules", signed / "rules.yaml", status=0)
+    assert later["summary"].startswith("PASS: 32 of 32")
+
+
 def test_a_retest_is_judged_for_its_own_nodes(site):
     contract = ("--rules", "contract.yaml")
     advice = shakedown("check", "first", *contract, status=1, cwd=site).stdout.splitlines()[-1]
