@@ -72,6 +72,12 @@ std::string slowness_in_words(const Finding& finding, const std::string& title) 
         return fmt::format("{} now reaches {}; earlier it was {}", part,
                            quantity(finding.value, finding.figure.unit),
                            quantity(finding.earlier, finding.figure.unit));
+    if (fault.part == Part::cable && fault.by_other_rails)
+        return fmt::format(
+            "{} is slow: {} is {}, and {} on another rail; a third node would tell "
+            "which",
+            part, title, quantity(finding.value, finding.figure.unit),
+            quantity(finding.reference, finding.figure.unit));
     const char* way = fault.way == LinkFault::Way::sending ? " in sending" : " in receiving";
     const bool tells_way = fault.way != LinkFault::Way::both && !fault.or_partners;
     return fmt::format("{} is slow{}: {}; that is the best of {}{}{}{}", part, tells_way ? way : "",

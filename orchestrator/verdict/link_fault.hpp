@@ -26,7 +26,7 @@ struct LinkFault {
 
     // Of an uplink.
     std::size_t flows = 0;
-    bool by_other_rails = false;  // its reference is its own leaves', and not that of other leaves
+    bool by_other_rails = false;  // its reference is its own leaves' or, of a cable, its node's
     bool is_shared = false;       // other jobs may have loaded it
 };
 

@@ -145,6 +145,13 @@ TEST(FabricBlame, OfTwoNodesBothAreNamed) {
                 ElementsAre("fail n1 rail0", "fail n2 rail0"));
 }
 
+TEST(FabricBlame, OfTwoNodesTheOtherRailShowsASlowCable) {
+    const Verdict verdict = judged({.nodes = 2, .faults = {{slow_cable, "n2", "rail0", 0.2}}});
+    EXPECT_THAT(not_passed(verdict), ElementsAre("warn n1 rail0", "warn n2 rail0"));
+    EXPECT_THAT(said_in(verdict), Contains(AllOf(StartsWith("n1's or n2's cable on rail0 is slow"),
+                                                 HasSubstr("on another rail"))));
+}
+
 TEST(FabricBlame, ARailThatLeadsNowhereIsIncomplete) {
     const Verdict verdict =
         judged({.nodes = 3, .faults = {{cut_cable, "n1", "rail0"}, {cut_cable, "n2", "rail0"}}});
