@@ -193,7 +193,7 @@ std::string topic_in_words(const Note& note) {
         case share_over_tcp:
             return fmt::format(
                 "over TCP the ports reach {}% of their stated rate, which is not judged",
-                note.found);
+                note.found > 0 ? std::to_string(note.found) : "under 1");
         case no_topology:
             return "Slurm names no switches, so no uplink was tested, and latency is not judged by "
                    "peers";

@@ -63,9 +63,11 @@ void add_scatter(std::vector<Accused>& all, std::span<const fabric::Try> tries) 
 
 void allow_for_scatter(Finding& finding, double scatter, double tolerance) {
     const bool is_relative = finding.rule == rule::peers || finding.rule == rule::baseline;
+    // The scatter is a share of the best try, which may itself be far below the reference.
+    const double share = finding.value / finding.reference;
     // A scatter that small is any measurement's, and the tolerance allows for it.
     if (!is_relative || finding.level != Grade::fail || scatter < tolerance / 4 ||
-        std::abs(1 - (finding.value / finding.reference)) >= tolerance + scatter)
+        std::abs(1 - share) >= tolerance + (scatter * std::min(share, 1.0)))
         return;
     finding.level = Grade::warn;
     finding.link->is_unsteady = true;

@@ -50,7 +50,7 @@ TEST(FabricBlame, BusyHostsFailNothing) {
 }
 
 TEST(FabricBlame, AMissWithinTheScatterOfItsOwnTriesOnlyWarns) {
-    const auto unsteady = [](const FabricFault& fault, Purpose purpose) {
+    const auto unsteady = [](const FabricFault& fault, Purpose purpose, double dip = 0.85) {
         std::vector<NodeReport> reports = fabric_runs({{.noise = 0, .faults = {fault}}});
         for (NodeReport& report : reports)
             for (Result& result : report.results)
@@ -58,7 +58,7 @@ TEST(FabricBlame, AMissWithinTheScatterOfItsOwnTriesOnlyWarns) {
                     round.purpose == purpose && result.unit == "GB/s" && round.number != 4 &&
                     result.subject.port == fault.rail &&
                     (purpose == Purpose::uplinks || result.value() < 45))
-                    set_samples(result, {result.value() * 0.85});
+                    set_samples(result, {result.value() * dip});
         return not_passed(made_up::verdict_on(reports));
     };
     EXPECT_THAT(unsteady({slow_cable, "n3", "rail1", 0.8}, Purpose::cables),
@@ -68,6 +68,8 @@ TEST(FabricBlame, AMissWithinTheScatterOfItsOwnTriesOnlyWarns) {
     EXPECT_THAT(unsteady({slow_uplink, "leaf2", "rail1", 0.8}, Purpose::uplinks),
                 ElementsAre("warn leaf1 rail1", "warn leaf2 rail1"));
     EXPECT_THAT(unsteady({slow_uplink, "leaf2", "rail1", 0.5}, Purpose::uplinks),
+                ElementsAre("fail leaf1 rail1", "fail leaf2 rail1"));
+    EXPECT_THAT(unsteady({slow_uplink, "leaf2", "rail1", 0.45}, Purpose::uplinks, 0.7),
                 ElementsAre("fail leaf1 rail1", "fail leaf2 rail1"));
 }
 
