@@ -286,6 +286,7 @@ def main() -> None:
     parser.add_argument("--part", action="append", choices=PARTS, help="only this part")
     given = parser.parse_args()
 
+    given.bare = given.bare.resolve()  # a bare name would be looked for on the PATH
     program = given.bin / "shakedown"
     latencies = ["--only=latency.level", "--only=latency.shared"]
     parts = {
