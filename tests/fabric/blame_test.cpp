@@ -148,7 +148,7 @@ TEST(FabricBlame, OfTwoNodesBothAreNamed) {
 }
 
 TEST(FabricBlame, OfTwoNodesTheOtherRailShowsASlowCable) {
-    const Verdict verdict = judged({.nodes = 2, .faults = {{slow_cable, "n2", "rail0", 0.2}}});
+    const Verdict verdict = judged({.nodes = 2, .faults = {{slow_cable, "n2", "rail0", 0.8}}});
     EXPECT_THAT(not_passed(verdict), ElementsAre("warn n1 rail0", "warn n2 rail0"));
     EXPECT_THAT(said_in(verdict), Contains(AllOf(StartsWith("n1's or n2's cable on rail0 is slow"),
                                                  HasSubstr("on another rail"))));
