@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/params.hpp"
 #include "orchestrator/verdict/figure_check.hpp"
 
 namespace shakedown::verdict {
@@ -69,6 +70,7 @@ Peers::Peers(const Fleet& fleet, const Rules& rules, const Baseline& baseline, N
     for (const Quantity& quantity : fleet.quantities) {
         named.push_back(is_named(quantity, rules, references));
         host_side_.push_back(fleet.metrics.at(quantity.metric).side == Side::host);
+        from_gpu_.push_back(split_params(quantity.params)["memory"] == "device");
     }
 
     const auto of_rounds = works_of_rounds(fleet);
@@ -108,9 +110,17 @@ Peers::Peers(const Fleet& fleet, const Rules& rules, const Baseline& baseline, N
 }
 
 void Peers::place_visits() {
+    std::vector<std::string_view> gpu_of_node(fleet_.nodes.size());
+    for (const Device& device : fleet_.devices) gpu_of_node[device.node] = device.model;
+    const auto with_gpu = [&](std::size_t subject, const Visit& visit) {
+        const Device& part = fleet_.subject(subject);
+        if (part.subject.port.empty() || gpu_of_node[part.node].empty()) return visit.kind;
+        return (visit.kind + " with ").append(gpu_of_node[part.node]);
+    };
     std::set<std::string> names{""};
     for (std::size_t i = 0; i < fleet_.subject_count(); ++i)
-        for (const Visit& visit : fleet_.subject(i).visits) names.insert({visit.kind, visit.cpu});
+        for (const Visit& visit : fleet_.subject(i).visits)
+            names.insert({visit.kind, visit.cpu, with_gpu(i, visit)});
     names_.assign(names.begin(), names.end());
 
     const auto place = [this](const std::string& name) -> std::size_t {
@@ -119,13 +129,14 @@ void Peers::place_visits() {
     for (std::size_t i = 0; i < fleet_.subject_count(); ++i) {
         std::vector<Placing>& placings = placings_.emplace_back();
         for (const Visit& visit : fleet_.subject(i).visits)
-            placings.push_back({place(visit.kind), place(visit.cpu)});
+            placings.push_back({place(visit.kind), place(visit.cpu), place(with_gpu(i, visit))});
     }
 }
 
 Peers::Cell Peers::cell_of(std::size_t device, const Figure& figure) const {
     const Placing& placing = placings_[device][figure.visit];
-    return {figure.quantity, placing.kind, host_side_[figure.quantity] ? placing.cpu : 0};
+    return {figure.quantity, from_gpu_[figure.quantity] ? placing.kind_with_gpu : placing.kind,
+            host_side_[figure.quantity] ? placing.cpu : 0};
 }
 
 void Peers::count_newcomers_that_failed(const Rules& rules) {

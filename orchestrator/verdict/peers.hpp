@@ -40,6 +40,7 @@ private:
     struct Placing {
         std::size_t kind = 0;
         std::size_t cpu = 0;
+        std::size_t kind_with_gpu = 0;  // a port's, for what it sends from GPU memory
     };
 
     void place_visits();
@@ -48,6 +49,7 @@ private:
 
     const Fleet& fleet_;
     std::vector<std::string> names_;              // sorted, and so the empty name is the first
+    std::vector<bool> from_gpu_;                  // by quantity
     std::vector<std::vector<Placing>> placings_;  // by device and visit
     std::vector<bool> host_side_;                 // by quantity
     std::map<std::pair<Cell, std::uint32_t>, std::uint32_t> groups_;  // by cell and work

@@ -320,6 +320,31 @@ TEST(FabricBlame, TransfersFromGpuMemoryAreOwedOnlyBesideLikeGpus) {
     EXPECT_FALSE(misses_links(""));
 }
 
+TEST(FabricBlame, TransfersFromGpuMemoryAreJudgedOnlyBesideLikeGpus) {
+    const auto grade_of_n3 = [](const std::string& its_model) {
+        std::vector<NodeReport> reports = fabric_runs({{.nodes = 12, .rails = 1}});
+        for (NodeReport& report : reports) {
+            const std::string& node = report.node.name;
+            report.devices.push_back(
+                {.id = node + "-gpu", .model = node == "n3" ? its_model : "V100"});
+            const std::vector<Result> from_host = report.results;
+            for (Result row : from_host) {
+                row.params = "memory=device";
+                if (row.unit == "GB/s" && (node == "n3" || row.subject.peer_node == "n3"))
+                    set_samples(row, {row.value() / 4});
+                report.results.push_back(std::move(row));
+            }
+        }
+        const Verdict verdict = made_up::verdict_on(reports);
+        const auto is_its_port = [](const SubjectVerdict& own) {
+            return own.node == "n3" && own.kind() == SubjectKind::port;
+        };
+        return std::ranges::find_if(verdict.subjects, is_its_port)->grade;
+    };
+    EXPECT_EQ(grade_of_n3("V100"), Grade::fail);
+    EXPECT_EQ(grade_of_n3("K20"), Grade::pass);
+}
+
 TEST(FabricBlame, RandomFaultsAreNamedExactly) {
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
         FabricSpec spec{.nodes = 100, .rails = 4, .leaf_size = 8, .seed = seed};
