@@ -1,6 +1,7 @@
 #include "model/fabric_round.hpp"
 
 #include <charconv>
+#include <span>
 
 #include "model/params.hpp"
 #include "model/text.hpp"
@@ -23,7 +24,8 @@ FabricRound round_in(std::string_view details) {
         const std::string_view key = word.substr(0, equals);
         const std::string_view value = word.substr(equals + 1);
         const auto read = [&](auto& number) {
-            std::from_chars(value.data(), value.data() + value.size(), number);
+            const std::span<const char> digits(value);
+            std::from_chars(digits.data(), digits.data() + digits.size(), number);
         };
         if (key == "began") read(round.began);
         if (key == "round") read(round.number);

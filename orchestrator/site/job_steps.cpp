@@ -83,7 +83,8 @@ Words JobSteps::run_into(const fs::path& folder, Words more, const char* command
     return program_.command(Words{"run", "-o", folder} + more + options_.run + more_options_);
 }
 
-int JobSteps::prepare(const fs::path& folder, bool resume, const supervisor::Variables& variables) {
+int JobSteps::prepare(const fs::path& folder, bool resume,
+                      const supervisor::Variables& variables) const {
     const Words flags = resume ? Words{"--prepare", "--resume"} : Words{"--prepare"};
     const auto outcome =
         run_command({run_into(folder, flags), variables, Stream::to_errors, Stream::kept});

@@ -40,7 +40,7 @@ public:
     Words run_into(const std::filesystem::path& folder, Words more,
                    const char* commands = "later") const;
     int prepare(const std::filesystem::path& folder, bool resume,
-                const supervisor::Variables& variables = {});
+                const supervisor::Variables& variables = {}) const;
     void fit_to(const RunInfo& run);
 
     /// Under MPI, and then node by node whatever that left undone.

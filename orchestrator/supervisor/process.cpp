@@ -48,7 +48,7 @@ std::vector<int> numbers_in(const std::string& folder) {
     std::error_code error;
     for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
          entry.increment(error))
-        numbers.push_back(std::atoi(entry->path().filename().c_str()));
+        numbers.push_back(std::stoi(entry->path().filename()));
     return numbers;
 }
 

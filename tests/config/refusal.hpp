@@ -8,7 +8,7 @@ namespace shakedown::config {
 
 /// The message of the InputError that the action throws.
 template <class Action>
-std::string refusal(Action action) {
+std::string refusal(const Action& action) {
     try {
         action();
     } catch (const InputError& error) {

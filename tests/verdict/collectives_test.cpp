@@ -37,6 +37,7 @@ public:
     /// Adds the rounds that a run would take.
     std::vector<NodeReport> measured() {
         std::vector<groups::Node> nodes;
+        nodes.reserve(reports.size());
         for (const NodeReport& report : reports)
             nodes.push_back({report.host.at(host_fact::switches)});
         std::vector<groups::Round> done;

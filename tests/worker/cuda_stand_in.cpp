@@ -8,7 +8,7 @@ extern "C" {
 
 int cuInit(unsigned /*flags*/) {
     const char* code = std::getenv("CUDA_STAND_IN");
-    return code == nullptr ? 999 : std::atoi(code);
+    return code == nullptr ? 999 : static_cast<int>(std::strtol(code, nullptr, 10));
 }
 
 int cuDriverGetVersion(int* version) {

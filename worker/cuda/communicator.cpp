@@ -40,12 +40,17 @@ public:
 
     std::string version() const { return file_->version(); }
 
-    template <class Answer = int, class... Arguments>
-    Answer ask(const char* name, Arguments... arguments) const {
+    template <class Function>
+    Function* find(const char* name) const {
         void* function = dlsym(file_->module.get(), name);
         if (function == nullptr)
             throw kernels::Unsupported(fmt::format("NCCL {} lacks {}", version(), name));
-        return reinterpret_cast<Answer (*)(Arguments...)>(function)(arguments...);
+        return reinterpret_cast<Function*>(function);
+    }
+
+    template <class Answer = int, class... Arguments>
+    Answer ask(const char* name, Arguments... arguments) const {
+        return find<Answer(Arguments...)>(name)(arguments...);
     }
 
     template <class... Arguments>
@@ -117,7 +122,7 @@ public:
     }
     NcclCommunicator(const NcclCommunicator&) = delete;
     NcclCommunicator& operator=(const NcclCommunicator&) = delete;
-    ~NcclCommunicator() override { nccl_.ask("ncclCommDestroy", handle_); }
+    ~NcclCommunicator() override { destroy_(handle_); }
 
     std::string version() const override { return nccl_.version(); }
 
@@ -164,6 +169,7 @@ private:
     }
 
     Nccl nccl_;
+    int (*destroy_)(void*) = nccl_.find<int(void*)>("ncclCommDestroy");
     Stream stream_ = create<Stream>("cudaStreamCreateWithFlags", cudaStreamCreateWithFlags,
                                     unsigned{cudaStreamNonBlocking});
     void* handle_ = nullptr;

@@ -78,9 +78,8 @@ TEST(Matrices, ARailIsOrderedByLeafWhateverItsNodesAreCalled) {
         reports[i].host[host_fact::switches] = i % 2 == 0 ? "spine.leaf10" : "spine.leaf9";
     const fleet::Fleet fleet = made_up::fleet_of(reports);
     const output::LinkMatrix rail = output::link_matrices(fleet).at(0);
-    std::vector<std::string> names;
-    for (std::size_t end = 0; end < rail.ends.size(); ++end)
-        names.push_back(name_of_end(rail, end, fleet));
+    std::vector<std::string> names(rail.ends.size());
+    for (std::size_t end = 0; end < names.size(); ++end) names[end] = name_of_end(rail, end, fleet);
     EXPECT_THAT(names, ElementsAre("n2", "n4", "n1", "n3"));
 }
 
