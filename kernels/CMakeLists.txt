@@ -20,7 +20,8 @@ foreach(kind cpp cu cl h)
     file(GLOB ${kind}_files CONFIGURE_DEPENDS ${patterns})
 endforeach()
 
-shakedown_module(kernels SOURCES catalog.cpp ${cpp_files} PUBLIC shakedown::model)
+shakedown_module(kernels SOURCES catalog.cpp ${cpp_files}
+    PUBLIC shakedown::model PRIVATE Threads::Threads)
 shakedown_module(hardware_limits SOURCES hardware_limits.cpp PUBLIC shakedown::model)
 
 set(SHAKEDOWN_CUDA_PROGRAMS ${cu_files} PARENT_SCOPE)
