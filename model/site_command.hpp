@@ -24,9 +24,11 @@ constexpr auto names_of(CommandScope) {
     return words("device", "node", "cluster");
 }
 
+inline constexpr std::string_view site_prefix = "site.";
+
 /// `site.stream`: the task of a site's own test, and the start of its metrics' names.
 inline std::string site_task(std::string_view name) {
-    return "site." + std::string(name);
+    return std::string(site_prefix).append(name);
 }
 
 /// A number in a command's output.

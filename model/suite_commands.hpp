@@ -14,7 +14,7 @@ constexpr bool tells_of_each_gpu(ImportFormat format) {
 }
 
 inline bool is_site_metric(std::string_view name) {
-    return name.starts_with(site_task(""));
+    return name.starts_with(site_prefix);
 }
 
 /// Whether it is the row that stands for a command, and tells how that ended.

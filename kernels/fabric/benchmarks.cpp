@@ -1,6 +1,7 @@
 #include "kernels/fabric/benchmarks.hpp"
 
 #include "kernels/harness/options.hpp"
+#include "model/port_memory.hpp"
 
 namespace shakedown::kernels::fabric {
 namespace {
@@ -9,7 +10,8 @@ BenchmarkInfo between_ports(const Metric& metric, const char* summary,
                             std::vector<Parameter> parameters) {
     parameters.insert(
         parameters.end(),
-        {sweep_of<Memory>("memory", "where the bytes lie; `device` is the GPU nearest the port"),
+        {sweep_of<PortMemory>(port_memory_key,
+                              "where the bytes lie; `device` is the GPU nearest the port"),
          {.name = "pairs",
           .help = "a few rounds that are planned from the topology, or every pair of nodes",
           .kind = ValueKind::word,

@@ -1,21 +1,15 @@
 #include "orchestrator/campaign/heartbeat.hpp"
 
-#include <condition_variable>
-#include <mutex>
-
 #include "model/clock.hpp"
 #include "model/codec.hpp"
+#include "model/periodic.hpp"
 
 namespace shakedown::campaign {
 
 Heartbeat::Heartbeat(cluster::Cluster& cluster, supervisor::Stop& stop)
-    : cluster_(cluster), stop_(stop), thread_([this](const std::stop_token& ending) {
-          std::mutex mutex;
-          std::unique_lock lock(mutex);
-          std::condition_variable_any alarm;
-          const auto is_ending = [&] { return ending.stop_requested(); };
-          while (!alarm.wait_for(lock, ending, std::chrono::seconds(1), is_ending)) beat();
-      }) {}
+    : cluster_(cluster),
+      stop_(stop),
+      thread_(periodic(std::chrono::seconds(1), [this] { beat(); })) {}
 
 void Heartbeat::beat() {
     cluster_.tick();

@@ -77,12 +77,12 @@ Plan plan_to_add_to(RunOptions options, const std::vector<std::string>& nodes,
 /// Rank 0's part.
 class SumRounds {
 public:
-    SumRounds(cluster::Cluster& cluster, const Plan& plan, config::Catalog catalog)
+    SumRounds(cluster::Cluster& cluster, const Plan& plan, const store::RunFolder& folder,
+              config::Catalog catalog)
         : cluster_(cluster),
           suite_(plan.manifest.run.suite),
           task_(mpi_task_of(plan, catalog)),
-          journal_(store::RunFolder::open(plan.folder)) {
-        const auto folder = store::RunFolder::open(plan.folder);
+          journal_(folder) {
         for (const cluster::Node& node : cluster.nodes()) {
             // Its report would hold nothing else, and hide that the node was never measured.
             if (!std::filesystem::exists(folder.report_path(node.name)))
@@ -226,7 +226,8 @@ ExitStatus lead_sums(cluster::Cluster& cluster, const RunOptions& options,
     };
     try {
         const Plan plan = plan_to_add_to(options, names, catalog);
-        const ExitStatus status = SumRounds(cluster, plan, catalog).run();
+        const ExitStatus status =
+            SumRounds(cluster, plan, store::RunFolder::open(plan.folder), catalog).run();
         dismiss_all();
         return status;
     } catch (const std::exception&) {

@@ -6,7 +6,7 @@
 
 #include "model/clock.hpp"
 #include "model/fabric_run.hpp"
-#include "model/params.hpp"
+#include "model/port_memory.hpp"
 #include "model/units.hpp"
 #include "orchestrator/campaign/event_now.hpp"
 #include "orchestrator/campaign/within.hpp"
@@ -148,10 +148,10 @@ port::Echo PortLog::add(Account& account, const port::Turn& turn, const port::En
     account.obstacle = std::move(news.obstacle);
     for (Result& result : news.results) {
         echo.has_failed = echo.has_failed || exit_status_of(result.status) != ExitStatus::done;
-        const bool is_from_device = split_params(result.params)["memory"] == "device";
         result.judged = result.judged && account.is_judged;
         if (result.status == Status::ok && account.is_judged)
-            (is_from_device ? echo.from_device : echo.from_host) = result.value();
+            (is_from_gpu_memory(result.params) ? echo.from_device : echo.from_host) =
+                result.value();
         result.details =
             with_round(result.details, {turn.began, turn.round, end.flows, turn.purpose});
         if (end.sends) log_.add(result);

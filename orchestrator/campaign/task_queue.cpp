@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/port_memory.hpp"
 #include "model/units.hpp"
 
 namespace shakedown::campaign {
@@ -15,7 +16,8 @@ Result row_for(const Task& task, const BenchmarkInfo& info, const Suite& suite,
     std::string params =
         is_repeated(info, suite) ? "duration=" + format_seconds(suite.duration_s) : "";
     // By this a port that has no figure is known to lack one that its peers have.
-    if (info.scope == Scope::port_pair) params = "memory=" + task.settings.at("memory").at(0);
+    if (info.scope == Scope::port_pair)
+        params = join_params({{port_memory_key, task.settings.at(port_memory_key).at(0)}});
     return {.device = whose.device,
             .backend = whose.backend,
             .task = info.name,

@@ -106,7 +106,7 @@ void apply_assignment(Node& root, std::string_view assignment, Catalog catalog) 
 
     Node& benchmarks = *entry_of(root, benchmarks_key);
     if (same_word(key, "commands")) value.refuse("commands come only from a suite's file");
-    if (lower_case(key).starts_with(site_task(""))) {
+    if (lower_case(key).starts_with(site_prefix)) {
         change_command(root, std::move(value));
     } else if (!is_nested) {
         put_entry(root, std::move(value));

@@ -95,7 +95,7 @@ std::vector<std::string> read_only(const Node& node, const Node& benchmarks, Cat
         const std::string pattern = lower_case(trim(item.text()));
         patterns.push_back(pattern);
         if (selects_a_command(pattern, commands)) continue;
-        if (pattern.starts_with(site_task("")))
+        if (pattern.starts_with(site_prefix))
             item.refuse(
                 fmt::format("`{}` selects none of this suite's commands", excerpt(pattern)));
         const auto is_selected = [&](const auto& info) { return selects_any(pattern, info); };

@@ -186,7 +186,7 @@ ExportOmissions export_runs(std::span<const store::StoredRun> runs, const Export
     fleet::require_matches(options.only, std::vector(ahead.metrics.begin(), ahead.metrics.end()));
     const store::ReadOptions reading{
         .results = [&](const auto& row) { return fleet::any_selects(options.only, row.metric); },
-        .samples = options.samples ? store::every_result : store::no_result,
+        .samples = options.samples ? store::every_result : nullptr,
         .readings = false};
     std::size_t without_samples = 0;
     const std::vector<Section> sections =

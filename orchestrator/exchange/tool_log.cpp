@@ -150,7 +150,7 @@ void LogResults::add(const ToolLog& log, const Result& whose, const std::string&
 
         Metric metric = row.metric;
         metric.name = result.metric;
-        metric.title = fmt::format("{}: {}", whose.task.substr(site_task("").size()),
+        metric.title = fmt::format("{}: {}", whose.task.substr(site_prefix.size()),
                                    metric.title.empty() ? row.metric.name : metric.title);
         add(metric, std::move(result));
     }

@@ -96,6 +96,13 @@ std::vector<DeviceKind> kinds_among(const std::vector<Device>& devices) {
     return kinds;
 }
 
+std::vector<std::string> gpu_kind_by_node(const Fleet& fleet) {
+    std::vector<std::string> kinds(fleet.nodes.size());
+    for (const Device& device : fleet.devices)
+        if (device.type != DeviceType::cpu) kinds[device.node] = kind_of(device);
+    return kinds;
+}
+
 ExitStatus Missing::exit_status() const {
     const auto fails = [](const Absence& gap) {
         return exit_status_of(gap.status) == ExitStatus::failed;

@@ -306,6 +306,9 @@ struct Fleet {
     bool has_origin(Origin origin) const;
 };
 
+/// For each node, the kind of GPU behind its ports; empty if it has none.
+std::vector<std::string> gpu_kind_by_node(const Fleet& fleet);
+
 /// Those with a gap that is `resumable`, or with a pair that was interrupted.
 std::vector<std::string> nodes_to_resume(const Fleet& fleet);
 

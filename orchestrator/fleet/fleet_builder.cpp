@@ -65,8 +65,9 @@ bool add_receiver(const LinkTable::Receiver& receiver, SubjectReports& subjects)
 
 /// The fleet must have its nodes.
 void add_subjects(Fleet& fleet, SubjectReports& subjects) {
+    RunWorks works(fleet.runs);
     for (auto& [whose, reports] : subjects) {
-        Device device = merge_reports(std::move(reports), fleet);
+        Device device = merge_reports(std::move(reports), fleet, works);
         device.id = whose.first.first;
         device.subject = whose.second;
         device.node = std::ranges::lower_bound(fleet.nodes, device.visits.back().node,

@@ -50,14 +50,14 @@ private:
         std::size_t run;
     };
 
-    bool is_same_work(const Done& done, const Quantity& lacking, std::size_t run) const {
+    bool is_same_work(const Done& done, const Quantity& lacking, std::size_t run) {
         const Quantity& held = fleet_.quantities[done.quantity];
         return done.run >= run && held.task == lacking.task && held.backend == lacking.backend &&
-               (done.run == run ||
-                work_of(fleet_.runs[done.run], held.task) == work_of(fleet_.runs[run], held.task));
+               works_.are_same(done.run, run, held.task);
     }
 
     const Fleet& fleet_;
+    RunWorks works_{fleet_.runs};
     std::unordered_map<std::string, std::vector<Done>> by_node_;
 };
 

@@ -52,17 +52,11 @@ private:
                               selects_as_much(run, fleet_.runs[gap.run]) &&
                               std::ranges::none_of(pair, leaves_it_open);
         return is_an_answer(other) && (is_the_point(other) || did_task) &&
-               work_in(other.run, lacking.task) == work_in(gap.run, lacking.task);
-    }
-
-    const std::string& work_in(std::uint32_t run, std::string_view task) {
-        const auto [known, is_new] = works_.try_emplace({run, task});
-        if (is_new) known->second = work_of(fleet_.runs[run], task);
-        return known->second;
+               works_.are_same(other.run, gap.run, lacking.task);
     }
 
     const Fleet& fleet_;
-    std::map<std::pair<std::uint32_t, std::string_view>, std::string> works_;
+    RunWorks works_{fleet_.runs};
 };
 
 void drop_replaced_links(std::vector<Link>& links, Fleet& fleet) {

@@ -130,8 +130,7 @@ std::vector<PeerGaps> gaps_beside_peers(const Fleet& fleet) {
 std::vector<bool> oddly_unsupported_links(const Fleet& fleet) {
     std::vector<bool> odd(fleet.links.size());
     if (std::ranges::count(fleet.links, Status::unsupported, &Link::status) == 0) return odd;
-    std::vector<std::string> gpus_of_node(fleet.nodes.size());
-    for (const Device& device : fleet.devices) gpus_of_node[device.node] = kind_of(device);
+    const std::vector<std::string> gpus_of_node = gpu_kind_by_node(fleet);
     std::map<std::array<std::string_view, 5>, std::ptrdiff_t> majority;
     const auto votes_on = [&](const Link& link) -> std::ptrdiff_t& {
         const Quantity& quantity = fleet.quantities[link.quantity];

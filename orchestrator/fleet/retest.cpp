@@ -7,7 +7,6 @@
 #include <span>
 
 #include "orchestrator/fleet/coverage.hpp"
-#include "orchestrator/fleet/suite_settings.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 
 namespace shakedown::fleet {
@@ -57,7 +56,7 @@ void pool_within_runs(std::vector<SubjectSummary>& reports) {
 /// Whether `other` has done the very work that `report` lacks. A result that was never taken
 /// has no method or timer, and may stand for its whole task, so its key matches no figure.
 bool supplies(const SubjectSummary& other, const SubjectSummary& report, Status status,
-              const Quantity& lacking, const Fleet& fleet) {
+              const Quantity& lacking, const Fleet& fleet, RunWorks& works) {
     const RunInfo& its_run = fleet.runs[other.run];
     const RunInfo& own_run = fleet.runs[report.run];
     const auto through_backend = [&](const std::string& backend) {
@@ -86,25 +85,24 @@ bool supplies(const SubjectSummary& other, const SubjectSummary& report, Status 
     const bool did_task = std::ranges::any_of(*other.tasks, is_of_task) &&
                           selects_as_much(its_run, own_run) &&
                           std::ranges::none_of(other.shortfalls, leaves_it_open);
-    return (has_point || did_task) &&
-           work_of(its_run, lacking.task) == work_of(own_run, lacking.task);
+    return (has_point || did_task) && works.are_same(other.run, report.run, lacking.task);
 }
 
 /// A later run makes up for any gap. An earlier one does so only where nothing broke off: a GPU
 /// that hangs in its retest has shown something new.
 bool is_made_up(const SubjectSummary& report, Status status, QuantityId id,
-                const std::vector<SubjectSummary>& reports, const Fleet& fleet) {
+                const std::vector<SubjectSummary>& reports, const Fleet& fleet, RunWorks& works) {
     if (status == Status::wrong_answer) return false;
     const bool broke_off = status != Status::not_run && status != Status::unsupported;
     // The latest is the likeliest, which keeps a long archive linear.
     return std::any_of(reports.rbegin(), reports.rend(), [&](const SubjectSummary& other) {
         return (&other > &report || (&other < &report && !broke_off)) &&
-               supplies(other, report, status, fleet.quantities[id], fleet);
+               supplies(other, report, status, fleet.quantities[id], fleet, works);
     });
 }
 
 std::vector<Shortfall> settle_shortfalls(const std::vector<SubjectSummary>& reports,
-                                         const Fleet& fleet) {
+                                         const Fleet& fleet, RunWorks& works) {
     std::vector<Shortfall> settled;
     for (const SubjectSummary& report : reports) {
         for (const Shortfall& shortfall : report.shortfalls) {
@@ -114,10 +112,11 @@ std::vector<Shortfall> settle_shortfalls(const std::vector<SubjectSummary>& repo
                            .interrupted = shortfall.interrupted};
             Shortfall closed = open;
             closed.made_up = true;
-            for (const QuantityId id : shortfall.quantities)
-                (shortfall.made_up || is_made_up(report, open.status, id, reports, fleet) ? closed
-                                                                                          : open)
-                    .quantities.push_back(id);
+            for (const QuantityId id : shortfall.quantities) {
+                const bool made_up =
+                    shortfall.made_up || is_made_up(report, open.status, id, reports, fleet, works);
+                (made_up ? closed : open).quantities.push_back(id);
+            }
             if (!open.quantities.empty()) settled.push_back(std::move(open));
             if (!closed.quantities.empty()) settled.push_back(std::move(closed));
         }
@@ -169,7 +168,7 @@ void continue_with(Device& device, SubjectSummary& later, const Fleet& fleet) {
 
 }  // namespace
 
-Device merge_reports(std::vector<SubjectSummary> reports, const Fleet& fleet) {
+Device merge_reports(std::vector<SubjectSummary> reports, const Fleet& fleet, RunWorks& works) {
     // An import replaces no measurement, whatever its date.
     std::ranges::sort(reports, [&](const Visit& a, const Visit& b) {
         const auto age = [&](const Visit& each) {
@@ -180,7 +179,8 @@ Device merge_reports(std::vector<SubjectSummary> reports, const Fleet& fleet) {
     });
     pool_within_runs(reports);
 
-    Device device{.type = reports.front().type, .shortfalls = settle_shortfalls(reports, fleet)};
+    Device device{.type = reports.front().type,
+                  .shortfalls = settle_shortfalls(reports, fleet, works)};
     settle_figures(device, reports);
     device.visits.reserve(reports.size());
     for (SubjectSummary& report : reports) continue_with(device, report, fleet);

@@ -45,4 +45,10 @@ std::string work_of(const RunInfo& run, std::string_view benchmark, std::string_
     return join_params(settings);
 }
 
+const std::string& RunWorks::work_in(std::size_t run, std::string_view benchmark) {
+    const auto [known, is_new] = works_.try_emplace({run, benchmark});
+    if (is_new) known->second = work_of(runs_[run], benchmark);
+    return known->second;
+}
+
 }  // namespace shakedown::fleet

@@ -44,17 +44,16 @@ bool inflate_into(std::string& bytes, std::string_view stream) {
 /// The four bytes that HDF5's filter appends: one's-complement sums of big-endian 16-bit words.
 std::string fletcher32(std::string_view bytes) {
     const auto fold = [](std::uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 0xffff + 1; };
-    const auto byte = [&](std::size_t at) -> std::uint64_t {
-        return at < bytes.size() ? static_cast<unsigned char>(bytes[at]) : 0;
-    };
     std::uint64_t low = 0;
     std::uint64_t high = 0;
+    const auto add = [&](unsigned char first, unsigned char second) {
+        low += std::uint64_t{first} << 8 | second;
+        high += low;
+    };
     for (std::size_t start = 0; start < bytes.size(); start += chunk_bytes) {
-        const std::size_t end = std::min(start + chunk_bytes, bytes.size());
-        for (std::size_t at = start; at < end; at += 2) {
-            low += byte(at) << 8 | byte(at + 1);
-            high += low;
-        }
+        const std::string_view part = bytes.substr(start, chunk_bytes);
+        for (std::size_t at = 1; at < part.size(); at += 2) add(part[at - 1], part[at]);
+        if (part.size() % 2 != 0) add(part.back(), 0);
         low = fold(low);
         high = fold(high);
     }
@@ -82,6 +81,10 @@ bool deflates_then_checksums(hid_t creation) {
     };
     return H5Pget_nfilters(creation) == 2 && filter(0) == H5Z_FILTER_DEFLATE &&
            filter(1) == H5Z_FILTER_FLETCHER32;
+}
+
+[[noreturn]] void throw_damaged(std::string_view dataset) {
+    throw FormatError(fmt::format("/{} fails its checksum", dataset));
 }
 
 }  // namespace
@@ -112,65 +115,65 @@ void write_dataset(hid_t file, const char* name, hid_t type, std::string_view ro
     }
 }
 
-Dataset::Dataset(hid_t file, const char* name)
-    : name_(name),
-      dataset_(H5Dopen2(file, name, H5P_DEFAULT)),
-      type_(H5Dget_type(dataset_)),
-      row_bytes_(H5Tget_size(type_)) {
-    const Handle space(H5Dget_space(dataset_));
+Dataset::Dataset(hid_t file, const char* name, const std::function<void(hid_t)>& inspect)
+    : name_(name) {
+    const Handle dataset(H5Dopen2(file, name, H5P_DEFAULT));
+    const Handle type(H5Dget_type(dataset));
+    const Handle space(H5Dget_space(dataset));
+    row_bytes_ = H5Tget_size(type);
     if (H5Sget_simple_extent_ndims(space) != 1 || row_bytes_ == 0 || row_bytes_ > most_chunk_bytes)
         throw FormatError(fmt::format("/{} is not a list of rows", name));
+    if (inspect) inspect(type);
     size_ = checked(H5Sget_simple_extent_npoints(space));
-    // HDF5 reads rows that were never stored as zeros, in any number.
-    if (size_ > H5Dget_storage_size(dataset_) * best_deflate_ratio / row_bytes_)
-        throw FormatError(fmt::format("/{} lacks some of its rows", name));
+    if (size_ == 0) return;
 
-    const Handle creation(H5Dget_create_plist(dataset_));
+    // HDF5 reads rows that were never stored as zeros, in any number.
+    hsize_t file_bytes = 0;
+    checked(H5Fget_filesize(file, &file_bytes));
+    const hsize_t stored = H5Dget_storage_size(dataset);
+    if (stored > file_bytes || size_ > stored * best_deflate_ratio / row_bytes_)
+        throw FormatError(fmt::format("/{} lacks some of its rows", name));
+    if (copy_chunks(dataset)) return;
+
+    // Another tool has stored the dataset in its own way.
+    chunks_.clear();
+    block_rows_ = size_;
+    block_.resize(size_ * row_bytes_);
+    checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, block_.data()));
+}
+
+bool Dataset::copy_chunks(hid_t dataset) {
+    const Handle creation(H5Dget_create_plist(dataset));
     hsize_t chunk_rows = 0;
-    has_our_filters_ = deflates_then_checksums(creation) &&
-                       H5Pget_chunk(creation, 1, &chunk_rows) == 1 &&
-                       chunk_rows <= most_chunk_bytes / row_bytes_;
-    block_rows_ = has_our_filters_ ? chunk_rows : chunk_bytes / row_bytes_ + 1;
+    if (!deflates_then_checksums(creation) || H5Pget_chunk(creation, 1, &chunk_rows) != 1 ||
+        chunk_rows > most_chunk_bytes / row_bytes_)
+        return false;
+    block_rows_ = chunk_rows;
+    for (hsize_t first = 0; first < size_; first += chunk_rows) {
+        hsize_t stored = 0;
+        checked(H5Dget_chunk_storage_size(dataset, &first, &stored));
+        if (stored <= fletcher_bytes || stored > 2 * most_chunk_bytes) throw_damaged(name_);
+        std::uint32_t skipped_filters = 0;
+        checked(H5Dread_chunk(dataset, H5P_DEFAULT, &first, &skipped_filters,
+                              chunks_.emplace_back(stored, '\0').data()));
+        if (skipped_filters != 0) return false;
+    }
+    return true;
 }
 
 std::string_view Dataset::row(std::size_t index) {
     if (block_.empty() || index < block_first_ || index >= block_first_ + block_rows_)
-        load_block(index - index % block_rows_);
+        unpack_chunk(index / block_rows_);
     return {block_.data() + (index - block_first_) * row_bytes_, row_bytes_};
 }
 
-void Dataset::load_block(std::size_t first) {
-    block_first_ = first;
+void Dataset::unpack_chunk(std::size_t number) {
+    block_first_ = number * block_rows_;
     block_.resize(block_rows_ * row_bytes_);
-    if (has_our_filters_ && unpack_chunk(first)) return;
-
-    // Another tool has stored the dataset in its own way.
-    const std::scoped_lock lock(library_mutex());
-    const hsize_t start = first;
-    const hsize_t count = std::min(block_rows_, size_ - first);
-    const Handle wanted(H5Dget_space(dataset_));
-    checked(H5Sselect_hyperslab(wanted, H5S_SELECT_SET, &start, nullptr, &count, nullptr));
-    const Handle memory(H5Screate_simple(1, &count, nullptr));
-    checked(H5Dread(dataset_, type_, memory, wanted, H5P_DEFAULT, block_.data()));
-}
-
-bool Dataset::unpack_chunk(std::size_t first) {
-    const auto damaged = [&] { return FormatError(fmt::format("/{} fails its checksum", name_)); };
-    const hsize_t offset = first;
-    std::unique_lock lock(library_mutex());
-    hsize_t stored = 0;
-    checked(H5Dget_chunk_storage_size(dataset_, &offset, &stored));
-    if (stored <= fletcher_bytes || stored > 2 * most_chunk_bytes) throw damaged();
-
-    std::string packed(stored, '\0');
-    std::uint32_t skipped_filters = 0;
-    checked(H5Dread_chunk(dataset_, H5P_DEFAULT, &offset, &skipped_filters, packed.data()));
-    if (skipped_filters != 0) return false;
-    lock.unlock();
-
-    const std::string_view stream(packed.data(), stored - fletcher_bytes);
-    if (!packed.ends_with(fletcher32(stream)) || !inflate_into(block_, stream)) throw damaged();
-    return true;
+    const std::string_view packed = chunks_.at(number);
+    const std::string_view stream = packed.substr(0, packed.size() - fletcher_bytes);
+    if (!packed.ends_with(fletcher32(stream)) || !inflate_into(block_, stream))
+        throw_damaged(name_);
 }
 
 }  // namespace shakedown::store::h5

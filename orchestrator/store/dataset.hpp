@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "orchestrator/store/hdf5.hpp"
 
@@ -14,27 +16,26 @@ namespace shakedown::store::h5 {
 /// `rows` holds whole rows of `type`.
 void write_dataset(hid_t file, const char* name, hid_t type, std::string_view rows);
 
-/// Hands out rows as the file has them, and unpacks only the chunks that are asked for.
+/// A dataset's rows, copied out of their file and still packed. Only the constructor calls HDF5, so
+/// many threads can unpack at once.
 class Dataset {
 public:
-    Dataset(hid_t file, const char* name);
+    /// `inspect` sees the type of the rows first, and may throw.
+    Dataset(hid_t file, const char* name, const std::function<void(hid_t type)>& inspect = {});
 
-    hid_t type() const { return type_; }
     std::size_t size() const { return size_; }
 
-    /// The bytes of one row, valid until the next call. It may be called while `Unlocked`.
+    /// The bytes of one row, valid until the next call. Only its chunk is unpacked.
     std::string_view row(std::size_t index);
 
 private:
-    void load_block(std::size_t first);
-    bool unpack_chunk(std::size_t first);
+    bool copy_chunks(hid_t dataset);
+    void unpack_chunk(std::size_t number);
 
     std::string name_;
-    Handle dataset_;
-    Handle type_;
-    std::size_t row_bytes_;
+    std::size_t row_bytes_ = 0;
     std::size_t size_ = 0;
-    bool has_our_filters_ = false;
+    std::vector<std::string> chunks_;
     std::size_t block_rows_ = 0;
     std::size_t block_first_ = 0;
     std::string block_;

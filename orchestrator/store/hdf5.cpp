@@ -76,11 +76,6 @@ void throw_last_error() {
     throw FormatError(line);
 }
 
-std::recursive_mutex& library_mutex() {
-    static std::recursive_mutex mutex;
-    return mutex;
-}
-
 Handle open_file(const std::filesystem::path& file) {
     return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access_without_locks()));
 }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,18 +36,6 @@ public:
 
 private:
     hid_t id_;
-};
-
-/// HDF5 serves one thread at a time, and a reader holds this while it has a file open.
-std::recursive_mutex& library_mutex();
-
-/// Lets the other readers in, for as long as this one only takes rows apart.
-class Unlocked {
-public:
-    Unlocked() { library_mutex().unlock(); }
-    Unlocked(const Unlocked&) = delete;
-    Unlocked& operator=(const Unlocked&) = delete;
-    ~Unlocked() { library_mutex().lock(); }
 };
 
 /// Opens for reading, and takes no lock: Lustre and NFS often have none to give.

@@ -28,19 +28,16 @@ inline bool every_result(const ResultGlance& /*result*/) {
     return true;
 }
 
-inline bool no_result(const ResultGlance& /*result*/) {
-    return false;
-}
-
 /// All that a verdict needs: about a tenth of a full run.
 inline bool essential_result(const ResultGlance& result) {
     return result.judged || result.headline || result.status != Status::ok;
 }
 
-/// How much of a report to read. The default is all but the samples and the outputs.
+/// How much of a report to read. The default is all but the samples and the outputs. A null
+/// function takes none.
 struct ReadOptions {
     std::function<bool(const ResultGlance&)> results = every_result;
-    std::function<bool(const ResultGlance&)> samples = no_result;  // asked only of results kept
+    std::function<bool(const ResultGlance&)> samples = nullptr;  // asked only of results kept
     bool readings = true;  // the time series in each Measurement's conditions
     bool outputs = false;  // what the site's commands printed
 };

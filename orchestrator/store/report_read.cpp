@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "orchestrator/store/errors.hpp"
 #include "orchestrator/store/manifest.hpp"
@@ -16,6 +17,9 @@ namespace {
 
 using h5::ColumnKind;
 using h5::TableReader;
+
+/// Enough for what a verdict reads of a node. More is not reserved, as it may never be kept.
+constexpr std::size_t most_rows_reserved = 1024;
 
 /// What the first bytes tell, in plainer words than HDF5 has.
 void require_hdf5(const std::filesystem::path& path) {
@@ -33,24 +37,8 @@ void require_known_format(hid_t file, const std::filesystem::path& path) {
     require_version(path, h5::count_attribute(file, "format_version"), layout::report_version);
 }
 
-Facts read_facts(hid_t file, const char* name) {
-    Facts facts;
-    for (TableReader table(file, name); table.next();) {
-        std::pair<std::string, std::string> entry;
-        layout::fact_columns(table, entry);
-        facts.insert(std::move(entry));
-    }
-    return facts;
-}
-
-Suite read_suite(hid_t file) {
-    h5::Dataset text(file, "suite");
-    if (text.size() != 1) throw FormatError("/suite is not one text");
-    return suite_from_json(text.row(0));
-}
-
-void read_identity(hid_t file, NodeReport& report) {
-    report.node.name = h5::text_attribute(file, "node");
+NodeReport read_attributes(hid_t file) {
+    NodeReport report{.node = {h5::text_attribute(file, "node")}};
     if (h5::has_attribute(file, "expected_gpus"))
         report.node.gpus = h5::count_attribute(file, "expected_gpus");
     const auto origin = from_name<Origin>(h5::text_attribute(file, "origin"));
@@ -58,18 +46,76 @@ void read_identity(hid_t file, NodeReport& report) {
     report.run = {.id = h5::text_attribute(file, "run_id"),
                   .job_id = h5::text_attribute(file, "job_id"),
                   .started = h5::number_attribute(file, "started"),
-                  .origin = *origin,
-                  .suite = read_suite(file),
-                  .options = read_facts(file, "options"),
-                  .software = read_facts(file, "software")};
-    report.host = read_facts(file, "host");
+                  .origin = *origin};
+    return report;
+}
+
+void require_numbers(hid_t type) {
+    if (H5Tequal(type, H5T_NATIVE_DOUBLE) <= 0) throw FormatError("/samples is of the wrong type");
+}
+
+/// What is wanted of a report, copied out of its file. Copying is a fifth of the work of reading,
+/// and the only part for which threads take turns.
+struct Packed {
+    Packed(hid_t file, const ReadOptions& wanted)
+        : attributes(read_attributes(file)),
+          version(h5::count_attribute(file, "format_version")),
+          suite(file, "suite"),
+          options(file, "options"),
+          software(file, "software"),
+          host(file, "host"),
+          devices(file, "devices"),
+          counters(file, "counters"),
+          metrics(file, "metrics"),
+          events(file, "events"),
+          measurements(file, "measurements") {
+        const auto has = [&](const char* name) { return H5Lexists(file, name, H5P_DEFAULT) != 0; };
+        if (has("ports")) {
+            ports.emplace(file, "ports");
+            port_counters.emplace(file, "port_counters");
+        }
+        if (wanted.readings) telemetry.emplace(file, "telemetry");
+        if (wanted.results) results.emplace(file, "results");
+        if (wanted.samples) samples.emplace(file, "samples", require_numbers);
+        if (wanted.outputs && has("outputs")) {
+            outputs.emplace(file, "outputs");
+            output_bytes.emplace(file, "output_bytes");
+        }
+    }
+
+    /// From version 2 on the columns must be there: without them, a pair would pass for a device.
+    bool has_subjects(const TableReader& table) const {
+        return table.has_column(layout::subject_kind_column) ||
+               version > layout::version_of_devices_only;
+    }
+
+    NodeReport attributes;
+    std::uint64_t version;
+    h5::Dataset suite;
+    TableReader options, software, host, devices, counters, metrics, events, measurements;
+    std::optional<TableReader> ports, port_counters, telemetry, results, outputs;
+    std::optional<h5::Dataset> samples, output_bytes;
+};
+
+Facts read_facts(TableReader& table) {
+    Facts facts;
+    while (table.next()) {
+        std::pair<std::string, std::string> entry;
+        layout::fact_columns(table, entry);
+        facts.insert(std::move(entry));
+    }
+    return facts;
+}
+
+Suite read_suite(h5::Dataset& text) {
+    if (text.size() != 1) throw FormatError("/suite is not one text");
+    return suite_from_json(text.row(0));
 }
 
 template <class Part>
-std::vector<Part> read_parts(hid_t file, const char* name, const auto& columns,
-                             const auto& is_own_column) {
+std::vector<Part> read_parts(TableReader& table, const auto& columns, const auto& is_own_column) {
     std::vector<Part> parts;
-    for (TableReader table(file, name); table.next();) {
+    while (table.next()) {
         Part& part = parts.emplace_back();
         columns(table, part);
         for (const h5::Column& column : table.columns()) {
@@ -83,10 +129,9 @@ std::vector<Part> read_parts(hid_t file, const char* name, const auto& columns,
 }
 
 template <class Part>
-void read_counters(hid_t file, const char* name, std::vector<Part>& parts, const char* owner_column,
+void read_counters(TableReader& table, std::vector<Part>& parts, const char* owner_column,
                    std::string Part::* owner) {
-    for (TableReader table(file, name); table.next();) {
-        std::string id;
+    for (std::string id; table.next();) {
         table(owner_column, id);
         const auto part = std::ranges::find(parts, id, owner);
         if (part == parts.end())
@@ -95,33 +140,26 @@ void read_counters(hid_t file, const char* name, std::vector<Part>& parts, const
     }
 }
 
-std::vector<DeviceRecord> read_devices(hid_t file) {
+std::vector<DeviceRecord> read_devices(TableReader& devices) {
     return read_parts<DeviceRecord>(
-        file, "devices", [](auto& table, auto& row) { layout::device_columns(table, row); },
+        devices, [](auto& table, auto& row) { layout::device_columns(table, row); },
         layout::is_device_column);
 }
 
-std::vector<PortRecord> read_ports(hid_t file) {
-    if (H5Lexists(file, "ports", H5P_DEFAULT) == 0) return {};
+std::vector<PortRecord> read_ports(TableReader& inventory, TableReader& counters) {
     auto ports = read_parts<PortRecord>(
-        file, "ports", [](auto& table, auto& row) { layout::port_columns(table, row); },
+        inventory, [](auto& table, auto& row) { layout::port_columns(table, row); },
         layout::is_port_column);
-    read_counters(file, "port_counters", ports, "port", &PortRecord::name);
+    read_counters(counters, ports, "port", &PortRecord::name);
     return ports;
 }
 
-/// From version 2 on the columns must be there: without them, every pair would pass for a device.
-bool has_subjects(hid_t file, const TableReader& table) {
-    return table.has_column(layout::subject_kind_column) ||
-           h5::count_attribute(file, "format_version") > layout::version_of_devices_only;
-}
-
 template <class Row>
-std::vector<Row> read_rows_about_subjects(hid_t file, const char* name, const auto& columns) {
+std::vector<Row> read_rows_about_subjects(TableReader& table, const Packed& packed,
+                                          const auto& columns) {
+    const bool with_subjects = packed.has_subjects(table);
     std::vector<Row> rows;
-    TableReader table(file, name);
-    const bool with_subjects = has_subjects(file, table);
-    const h5::Unlocked unlocked;
+    rows.reserve(std::min(table.size(), most_rows_reserved));
     while (table.next()) {
         columns(table, rows.emplace_back());
         if (with_subjects) layout::subject_columns(table, rows.back().subject);
@@ -140,24 +178,19 @@ std::vector<double> read_slice(h5::Dataset& samples, TableReader& results) {
     return values;
 }
 
-std::vector<Result> read_results(hid_t file, const ReadOptions& options) {
-    h5::Dataset samples(file, "samples");
-    if (H5Tequal(samples.type(), H5T_NATIVE_DOUBLE) <= 0)
-        throw FormatError("/samples is of the wrong type");
-
-    TableReader table(file, "results");
+std::vector<Result> read_results(TableReader& table, Packed& packed, const ReadOptions& options) {
     const h5::Column& metric = table.column("metric", ColumnKind::text);
     const h5::Column& task = table.column("task", ColumnKind::text);
     const h5::Column& status = table.column("status", ColumnKind::text);
     const h5::Column& headline = table.column("headline", ColumnKind::flag);
     const h5::Column& judged = table.column("judged", ColumnKind::flag);
-    const bool with_subjects = has_subjects(file, table);
+    const bool with_subjects = packed.has_subjects(table);
     const h5::Column* peer_node =
         with_subjects ? &table.column("peer_node", ColumnKind::text) : nullptr;
     const bool says_why_not_run = table.has_column(layout::why_not_run_column);
 
-    const h5::Unlocked unlocked;
     std::vector<Result> results;
+    results.reserve(std::min(table.size(), most_rows_reserved));
     while (table.next()) {
         const ResultGlance glance{table.text(metric),
                                   table.word<Status>(status),
@@ -168,20 +201,18 @@ std::vector<Result> read_results(hid_t file, const ReadOptions& options) {
         if (!options.results(glance)) continue;
         Result& result = results.emplace_back();
         layout::result_columns(table, result, [](std::string_view /*repeated*/) {});
-        if (options.samples(glance)) result.samples = read_slice(samples, table);
+        if (packed.samples && options.samples(glance))
+            result.samples = read_slice(*packed.samples, table);
         if (with_subjects) layout::subject_columns(table, result.subject);
         if (says_why_not_run)
             table(layout::why_not_run_column, result.why_not_run);
         else
             result.why_not_run = version1::why_not_run(result);
     }
-    results.shrink_to_fit();
     return results;
 }
 
-void read_readings(hid_t file, std::vector<Measurement>& measurements) {
-    TableReader table(file, "telemetry");
-    const h5::Unlocked unlocked;
+void read_readings(TableReader& table, std::vector<Measurement>& measurements) {
     while (table.next()) {
         std::uint64_t index = 0;
         Reading reading;
@@ -192,11 +223,9 @@ void read_readings(hid_t file, std::vector<Measurement>& measurements) {
     }
 }
 
-std::vector<CommandOutput> read_outputs(hid_t file) {
-    if (H5Lexists(file, "outputs", H5P_DEFAULT) == 0) return {};
-    h5::Dataset bytes(file, "output_bytes");
+std::vector<CommandOutput> read_outputs(TableReader& table, h5::Dataset& bytes) {
     std::vector<CommandOutput> outputs;
-    for (TableReader table(file, "outputs"); table.next();) {
+    while (table.next()) {
         CommandOutput& output = outputs.emplace_back();
         layout::SampleSlice slice;
         layout::output_columns(table, output, slice);
@@ -208,33 +237,45 @@ std::vector<CommandOutput> read_outputs(hid_t file) {
     return outputs;
 }
 
-NodeReport read_contents(hid_t file, const ReadOptions& options) {
-    NodeReport report;
-    read_identity(file, report);
-    report.devices = read_devices(file);
-    read_counters(file, "counters", report.devices, "device", &DeviceRecord::id);
-    report.ports = read_ports(file);
-    for (TableReader table(file, "metrics"); table.next();)
-        layout::metric_columns(table, report.metrics.emplace_back());
+NodeReport unpack(Packed& packed, const ReadOptions& options) {
+    NodeReport report = std::move(packed.attributes);
+    report.run.suite = read_suite(packed.suite);
+    report.run.options = read_facts(packed.options);
+    report.run.software = read_facts(packed.software);
+    report.host = read_facts(packed.host);
+    report.devices = read_devices(packed.devices);
+    read_counters(packed.counters, report.devices, "device", &DeviceRecord::id);
+    if (packed.ports && packed.port_counters)
+        report.ports = read_ports(*packed.ports, *packed.port_counters);
+    while (packed.metrics.next())
+        layout::metric_columns(packed.metrics, report.metrics.emplace_back());
     report.events = read_rows_about_subjects<Event>(
-        file, "events", [](auto& table, auto& row) { layout::event_columns(table, row); });
+        packed.events, packed, [](auto& table, auto& row) { layout::event_columns(table, row); });
     report.measurements = read_rows_about_subjects<Measurement>(
-        file, "measurements",
+        packed.measurements, packed,
         [](auto& table, auto& row) { layout::measurement_columns(table, row); });
-    if (options.readings) read_readings(file, report.measurements);
-    report.results = read_results(file, options);
-    if (options.outputs) report.outputs = read_outputs(file);
+    if (packed.telemetry) read_readings(*packed.telemetry, report.measurements);
+    if (packed.results) report.results = read_results(*packed.results, packed, options);
+    if (packed.outputs && packed.output_bytes)
+        report.outputs = read_outputs(*packed.outputs, *packed.output_bytes);
     return report;
 }
 
-NodeReport read_from(const std::filesystem::path& file,
-                     const std::function<NodeReport(hid_t)>& read) {
+/// HDF5 serves one thread at a time.
+std::mutex library_mutex;
+
+auto copy_from(const std::filesystem::path& file, const auto& copy) {
     require_hdf5(file);
-    const std::scoped_lock lock(h5::library_mutex());
+    const std::scoped_lock lock(library_mutex);
+    const h5::Handle opened = h5::open_file(file);
+    require_known_format(opened, file);
+    return copy(opened);
+}
+
+NodeReport naming_damage(const std::filesystem::path& file,
+                         const std::function<NodeReport()>& read) {
     try {
-        const h5::Handle opened = h5::open_file(file);
-        require_known_format(opened, file);
-        return read(opened);
+        return read();
     } catch (const Truncated&) {
         throw DamagedFile(file, "the report is truncated");
     } catch (const FormatError& error) {
@@ -245,14 +286,20 @@ NodeReport read_from(const std::filesystem::path& file,
 }  // namespace
 
 NodeReport read_report(const std::filesystem::path& file, const ReadOptions& options) {
-    return read_from(file, [&](hid_t opened) { return read_contents(opened, options); });
+    return naming_damage(file, [&] {
+        Packed packed = copy_from(file, [&](hid_t opened) { return Packed(opened, options); });
+        return unpack(packed, options);
+    });
 }
 
 NodeReport read_inventory(const std::filesystem::path& file) {
-    return read_from(file, [](hid_t opened) {
-        return NodeReport{.node = {h5::text_attribute(opened, "node")},
-                          .host = read_facts(opened, "host"),
-                          .devices = read_devices(opened)};
+    return naming_damage(file, [&] {
+        auto [node, host, devices] = copy_from(file, [](hid_t opened) {
+            return std::tuple(h5::text_attribute(opened, "node"), TableReader(opened, "host"),
+                              TableReader(opened, "devices"));
+        });
+        return NodeReport{
+            .node = {node}, .host = read_facts(host), .devices = read_devices(devices)};
     });
 }
 

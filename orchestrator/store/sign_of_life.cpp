@@ -5,12 +5,11 @@
 
 #include <cerrno>
 #include <cmath>
-#include <condition_variable>
 #include <csignal>
 #include <fstream>
-#include <mutex>
 
 #include "model/clock.hpp"
+#include "model/periodic.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 #include "orchestrator/store/posix.hpp"
 
@@ -72,13 +71,7 @@ void remove_stale_sign(const fs::path& run) {
 SignOfLife::SignOfLife(const fs::path& run, Liveness liveness)
     : file_(sign_of(run)), liveness_(std::move(liveness)) {
     renew();
-    thread_ = std::jthread([this](const std::stop_token& ending) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any alarm;
-        while (!alarm.wait_for(lock, ending, renewal, [&] { return ending.stop_requested(); }))
-            renew();
-    });
+    thread_ = periodic(renewal, [this] { renew(); });
 }
 
 SignOfLife::~SignOfLife() {

@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Manifest manifest_in_report(const fs::path& file) {
-    NodeReport report = read_report(file, {.results = no_result, .readings = false});
+    NodeReport report = read_report(file, {.results = nullptr, .readings = false});
     return {std::move(report.run), {report.node}};
 }
 

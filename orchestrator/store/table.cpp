@@ -115,15 +115,17 @@ Handle TableWriter::lay_out() {
     return type;
 }
 
-TableReader::TableReader(hid_t file, const char* name) : name_(name), dataset_(file, name) {
-    const hid_t type = dataset_.type();
+TableReader::TableReader(hid_t file, const char* name)
+    : name_(name), dataset_(file, name, [this](hid_t type) { take_columns(type); }) {}
+
+void TableReader::take_columns(hid_t type) {
     if (H5Tget_class(type) != H5T_COMPOUND)
-        throw FormatError(fmt::format("/{} is not a table", name));
+        throw FormatError(fmt::format("/{} is not a table", name_));
     const unsigned members = checked(H5Tget_nmembers(type));
+    const std::size_t row_bytes = H5Tget_size(type);
     for (unsigned index = 0; index < members; ++index) {
         const Column& member = columns_.emplace_back(member_of(type, index));
-        if (member.offset + member.bytes > H5Tget_size(type))
-            reject(member.name, "lies outside its row");
+        if (member.offset + member.bytes > row_bytes) reject(member.name, "lies outside its row");
     }
 }
 

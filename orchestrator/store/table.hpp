@@ -56,10 +56,13 @@ private:
     std::string rows_;
 };
 
-/// Finds columns by name, so that a later release may add and reorder them.
+/// Finds columns by name, so that a later release may add and reorder them. Like a Dataset, it
+/// needs its file only to be made.
 class TableReader {
 public:
     TableReader(hid_t file, const char* name);
+
+    std::size_t size() const { return dataset_.size(); }
 
     /// Moves to the next row, at first to the first. False at the end.
     bool next();
@@ -93,9 +96,11 @@ public:
     [[noreturn]] void reject(std::string_view column, std::string_view problem) const;
 
 private:
+    void take_columns(hid_t type);
+
     std::string name_;
-    Dataset dataset_;
     std::vector<Column> columns_;
+    Dataset dataset_;
     std::size_t likely_column_ = 0;
     std::size_t next_row_ = 0;
     std::string_view row_;

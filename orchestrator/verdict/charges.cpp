@@ -1,4 +1,5 @@
 #include "orchestrator/verdict/charges.hpp"
+#include "orchestrator/verdict/completeness.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -122,15 +123,6 @@ std::vector<double> proven_by(std::span<const fabric::Try> tries, std::size_t en
     for (std::size_t end = 0; end < ends; ++end)
         sent[end] = has_value(received[end]) ? std::min(sent[end], received[end]) : no_value;
     return sent;
-}
-
-Note note_on(const Link& break_off, const Fleet& fleet) {
-    const Quantity& quantity = fleet.quantities[break_off.quantity];
-    return {.topic = Topic::result,
-            .figure = {quantity.metric, quantity.params, quantity.backend},
-            .status = break_off.status,
-            .found = 1,
-            .reason = fleet.link_reasons[break_off.reason]};
 }
 
 Finding dead_link(const Link& break_off, LinkFault fault, const Fleet& fleet) {

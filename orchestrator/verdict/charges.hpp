@@ -56,7 +56,4 @@ inline bool is_dead(const Link& break_off, const fabric::Case& against) {
 /// Of a cable, an uplink or a route through which nothing came.
 Finding dead_link(const Link& break_off, LinkFault fault, const Fleet& fleet);
 
-/// Of a result that broke off.
-Note note_on(const Link& break_off, const Fleet& fleet);
-
 }  // namespace shakedown::verdict

@@ -8,6 +8,7 @@
 #include "orchestrator/groups/diagnosis.hpp"
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/verdict/checks.hpp"
+#include "orchestrator/verdict/completeness.hpp"
 #include "orchestrator/verdict/named_faults.hpp"
 
 namespace shakedown::verdict {
@@ -198,13 +199,8 @@ private:
     }
 
     Note note_on_trial(std::size_t trial) const {
-        const Quantity& quantity = fleet_.quantities[sources_[trial].quantity];
-        const Shortfall& shortfall = *sources_[trial].shortfall;
-        return {.topic = Topic::result,
-                .figure = {quantity.metric, quantity.params, quantity.backend},
-                .status = shortfall.status,
-                .found = 1,
-                .reason = shortfall.reason};
+        const TrialSource& source = sources_[trial];
+        return note_on(source.quantity, source.shortfall->status, source.shortfall->reason, fleet_);
     }
 
     void charge(std::uint32_t node) {

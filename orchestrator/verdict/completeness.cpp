@@ -17,11 +17,10 @@ Key name_of_result(QuantityId id, const Fleet& fleet) {
 
 /// Of an Absence or a Shortfall.
 Note note_on_results(const auto& results, const Fleet& fleet) {
-    return {.topic = Topic::result,
-            .figure = name_of_result(std::ranges::min(results.quantities), fleet),
-            .status = results.status,
-            .found = results.quantities.size(),
-            .reason = results.reason};
+    Note note =
+        note_on(std::ranges::min(results.quantities), results.status, results.reason, fleet);
+    note.found = results.quantities.size();
+    return note;
 }
 
 Finding wrong_answer(const RunInfo& run, const Key& figure, const Note& note) {
@@ -99,6 +98,18 @@ void add_subject_note(const Absence& absence, const Device& device, const Contex
 }
 
 }  // namespace
+
+Note note_on(QuantityId id, Status status, const std::string& reason, const Fleet& fleet) {
+    return {.topic = Topic::result,
+            .figure = name_of_result(id, fleet),
+            .status = status,
+            .found = 1,
+            .reason = reason};
+}
+
+Note note_on(const Link& link, const Fleet& fleet) {
+    return note_on(link.quantity, link.status, fleet.link_reasons[link.reason], fleet);
+}
 
 Note note_on(const Absence& absence, const Fleet& fleet) {
     Note note{.found = absence.found, .expected = absence.expected, .reason = absence.reason};
@@ -185,8 +196,7 @@ bool check_results(std::size_t subject, const Context& context, SubjectVerdict& 
 
 void add_link_fault(const Link& link, std::size_t links, const Fleet& fleet,
                     SubjectVerdict& verdict) {
-    const Shortfall shortfall{link.status, fleet.link_reasons[link.reason], {link.quantity}};
-    Note note = note_on_results(shortfall, fleet);
+    Note note = note_on(link, fleet);
     note.links = links;
     if (link.status == Status::wrong_answer)
         return verdict.findings.push_back(wrong_answer(fleet.runs[link.run], note.figure, note));

@@ -9,6 +9,10 @@ namespace shakedown::verdict {
 /// Of any but one of links.
 Note note_on(const Absence& absence, const Fleet& fleet);
 
+/// Of a result or a link that is not `ok`.
+Note note_on(QuantityId id, Status status, const std::string& reason, const Fleet& fleet);
+Note note_on(const Link& link, const Fleet& fleet);
+
 /// What concerns a run or a node.
 void check_runs_and_nodes(const Context& context, Verdict& verdict);
 

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "orchestrator/verdict/cables.hpp"
+#include "orchestrator/verdict/completeness.hpp"
 
 namespace shakedown::verdict {
 namespace {

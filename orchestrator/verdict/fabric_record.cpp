@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "model/params.hpp"
+#include "model/port_memory.hpp"
 
 namespace shakedown::verdict {
 namespace {
@@ -97,8 +97,7 @@ std::string FabricRecord::name_of_leaf(std::uint32_t leaf) const {
 }
 
 bool is_plain_rate(const Key& key) {
-    return key.unit == "GB/s" && key.better == Better::higher &&
-           split_params(key.params)["memory"] != "device";
+    return key.unit == "GB/s" && key.better == Better::higher && !is_from_gpu_memory(key.params);
 }
 
 }  // namespace shakedown::verdict

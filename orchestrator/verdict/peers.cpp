@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/params.hpp"
+#include "model/port_memory.hpp"
 #include "orchestrator/verdict/figure_check.hpp"
 
 namespace shakedown::verdict {
@@ -70,7 +70,7 @@ Peers::Peers(const Fleet& fleet, const Rules& rules, const Baseline& baseline, N
     for (const Quantity& quantity : fleet.quantities) {
         named.push_back(is_named(quantity, rules, references));
         host_side_.push_back(fleet.metrics.at(quantity.metric).side == Side::host);
-        from_gpu_.push_back(split_params(quantity.params)["memory"] == "device");
+        from_gpu_.push_back(is_from_gpu_memory(quantity.params));
     }
 
     const auto of_rounds = works_of_rounds(fleet);
@@ -110,8 +110,7 @@ Peers::Peers(const Fleet& fleet, const Rules& rules, const Baseline& baseline, N
 }
 
 void Peers::place_visits() {
-    std::vector<std::string_view> gpu_of_node(fleet_.nodes.size());
-    for (const Device& device : fleet_.devices) gpu_of_node[device.node] = device.model;
+    const std::vector<std::string> gpu_of_node = fleet::gpu_kind_by_node(fleet_);
     const auto with_gpu = [&](std::size_t subject, const Visit& visit) {
         const Device& part = fleet_.subject(subject);
         if (part.subject.port.empty() || gpu_of_node[part.node].empty()) return visit.kind;

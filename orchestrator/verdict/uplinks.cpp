@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "orchestrator/verdict/charges.hpp"
+#include "orchestrator/verdict/completeness.hpp"
 #include "orchestrator/verdict/fabric_checks.hpp"
 
 namespace shakedown::verdict {

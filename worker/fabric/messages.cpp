@@ -18,7 +18,8 @@ constexpr std::uint64_t bytes_per_check = 1 << 20;
 
 }  // namespace
 
-Messages::Messages(const Port& port, Memory memory, std::uint64_t batch_bytes, std::uint64_t seed)
+Messages::Messages(const Port& port, PortMemory memory, std::uint64_t batch_bytes,
+                   std::uint64_t seed)
     : largest_(batch_bytes / per_batch / 4096 * 4096),
       sources_(port.allocate(memory, largest_ + (starts * start_step))),
       targets_(port.allocate(memory, (per_batch + 1) * largest_)),

@@ -25,7 +25,7 @@ public:
     /// There is room for a batch of this many of the largest messages.
     static constexpr std::uint64_t per_batch = 32;
 
-    Messages(const Port& port, Memory memory, std::uint64_t batch_bytes, std::uint64_t seed);
+    Messages(const Port& port, PortMemory memory, std::uint64_t batch_bytes, std::uint64_t seed);
 
     std::uint64_t largest() const { return largest_; }
     Batch next_batch(std::uint64_t count, std::uint64_t message_bytes);

@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 
+#include "kernels/fabric/benchmarks.hpp"
 #include "model/codec.hpp"
 #include "model/port.hpp"
 #include "worker/fabric/methods.hpp"
@@ -67,7 +68,7 @@ struct PairEnd::Point {
     const protocol::Measure& request;
     const Method& method;
     const kernels::Options& options;
-    Memory memory;
+    PortMemory memory;
 
     bool leads() const { return request.member == (method.is_stream ? 1 : 0); }
     double duration_s() const { return method.is_stream ? options.real("duration") : 0; }
@@ -80,7 +81,7 @@ struct PairEnd::Point {
         return {.backend = port_backend,
                 .task = method.info.name,
                 .metric = metric.name,
-                .params = join_params({{"memory", std::string(name_of(memory))}}),
+                .params = join_params({{port_memory_key, std::string(name_of(memory))}}),
                 .unit = metric.unit,
                 .better = metric.better,
                 .timer = std::string(name_of(kernels::Timer::host)),
@@ -95,7 +96,7 @@ struct PairEnd::Point {
 bool PairEnd::measure(const protocol::Measure& request, const std::string& partner) {
     const Method& method = method_of(request.task.benchmark);
     const kernels::Options options(method.info.parameters, request.task.settings);
-    for (const Memory memory : options.choices<Memory>("memory")) {
+    for (const PortMemory memory : options.choices<PortMemory>(port_memory_key)) {
         if (!is_sound_) break;
         const Point point{request, method, options, memory};
         Result row = point.row(port_.files().has_rdma);
@@ -106,7 +107,7 @@ bool PairEnd::measure(const protocol::Measure& request, const std::string& partn
         } catch (const std::runtime_error& error) {
             // A timeout is held against the cable, but from a GPU there is more that can hang.
             const bool is_cut =
-                dynamic_cast<const LinkLost*>(&error) != nullptr && memory == Memory::host;
+                dynamic_cast<const LinkLost*>(&error) != nullptr && memory == PortMemory::host;
             set_failure(row, is_cut ? Status::timeout : Status::error, error.what());
             is_sound_ = false;
         }

@@ -30,7 +30,7 @@ private:
 
     Port port_;
     kernels::Reporter& reporter_;
-    std::map<std::tuple<Memory, std::uint64_t, std::uint64_t>, Messages> messages_;
+    std::map<std::tuple<PortMemory, std::uint64_t, std::uint64_t>, Messages> messages_;
     bool is_sound_ = true;
 };
 

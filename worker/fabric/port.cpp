@@ -104,8 +104,8 @@ void Port::open_worker() {
     own_tag_ = tag_of(address_);
 }
 
-Region Port::allocate(Memory memory, std::size_t bytes) const {
-    if (memory == Memory::host) return {context_.get(), nullptr, bytes};
+Region Port::allocate(PortMemory memory, std::size_t bytes) const {
+    if (memory == PortMemory::host) return {context_.get(), nullptr, bytes};
     if (!gpu_) throw kernels::Unsupported(why_no_gpu_);
     return {context_.get(), &*gpu_, bytes};
 }

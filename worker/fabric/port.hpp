@@ -6,13 +6,11 @@
 #include <string>
 #include <utility>
 
-#include "kernels/fabric/benchmarks.hpp"
 #include "model/port_files.hpp"
+#include "model/port_memory.hpp"
 #include "worker/fabric/region.hpp"
 
 namespace shakedown::worker::fabric {
-
-using kernels::fabric::Memory;
 
 /// Nothing gets through, or no more. UCX cannot be used after that.
 struct LinkLost : std::runtime_error {
@@ -32,7 +30,7 @@ public:
     const std::string& address() const { return address_; }
 
     /// Throws kernels::Unsupported where this port cannot send from such memory.
-    Region allocate(Memory memory, std::size_t bytes) const;
+    Region allocate(PortMemory memory, std::size_t bytes) const;
 
     /// From here on, any wait of more than `patience_s` throws LinkLost.
     void connect(const std::string& partner, double patience_s);

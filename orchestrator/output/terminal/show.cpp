@@ -86,8 +86,7 @@ ExitStatus show_command_output(Printer& printer, const std::string& run,
     for (const fleet::Node& node : fleet.nodes)
         for (const fleet::Node::Report& report : node.reports)
             for (const CommandOutput& output :
-                 store::read_report(report.file, {.results = store::no_result, .outputs = true})
-                     .outputs) {
+                 store::read_report(report.file, {.results = nullptr, .outputs = true}).outputs) {
                 if (!fleet::any_selects(patterns, output.task)) continue;
                 print_output(printer, node.name, output);
                 any_output = true;
