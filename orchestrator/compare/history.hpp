@@ -75,6 +75,7 @@ struct DeviceHistory {
     std::vector<Dip> dips;                      // by row
     std::vector<Vanishing> vanishings;
 
+    SubjectKind kind() const { return device->subject_kind(); }
     const std::string& node() const { return rows.back().visit->node; }
     std::size_t run_at(std::size_t row) const { return rows[row].visit->run; }
     bool has_drifted() const { return !drifts.empty() && drifts.front().notable; }
@@ -101,6 +102,7 @@ struct Shift {
     };
 
     std::size_t run = 0;
+    SubjectKind of = SubjectKind::device;
     std::string model;
     std::vector<Change> changes;     // without their rows
     std::vector<std::string> nodes;  // one for each device

@@ -42,6 +42,7 @@ public:
 private:
     /// The devices of one model that went through the same changes before one run.
     struct Cohort {
+        SubjectKind of = SubjectKind::device;
         std::vector<std::string> nodes;
         std::map<fleet::QuantityId, std::vector<float>> losses;
     };

@@ -30,6 +30,7 @@ void ShiftFinder::add_device(const DeviceHistory& device) {
         for (const Change& change : device.changes_in(row, row))
             if (!change.is_move()) changes.push_back({0, change.what, change.from, change.to});
         by_row_.push_back(&cohorts_[{device.run_at(row), device.model, std::move(changes)}]);
+        by_row_.back()->of = device.kind();
         by_row_.back()->nodes.push_back(device.rows[row].visit->node);
     }
 }
@@ -83,7 +84,8 @@ std::vector<Shift> ShiftFinder::shifts(const fleet::Fleet& fleet,
             const std::vector<Shift::Step> theirs = steps_of(rest->second, fleet, rules);
             std::erase_if(steps, [&](const auto& step) { return has_like_step(theirs, step); });
         }
-        if (!steps.empty()) found.push_back({run, model, changes, cohort.nodes, std::move(steps)});
+        if (!steps.empty())
+            found.push_back({run, cohort.of, model, changes, cohort.nodes, std::move(steps)});
     }
     return found;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "orchestrator/fleet/group_gaps.hpp"
@@ -136,7 +137,7 @@ void shrink_telemetry(Visit& visit) {
 }  // namespace
 
 struct FleetBuilder::State {
-    /// Holds equal values once.
+    /// Holds equal values once. Each is a list of pairs of strings.
     template <class T>
     class SharedValues {
     public:
@@ -144,9 +145,15 @@ struct FleetBuilder::State {
 
     private:
         struct ByValue {
-            bool operator()(const auto& a, const auto& b) const { return *a < *b; }
+            std::size_t operator()(const std::shared_ptr<const T>& pairs) const {
+                std::size_t hash = 0;
+                for (const auto& [first, second] : *pairs)
+                    hash = hash * 31 + std::hash<std::string>{}(second);
+                return hash;
+            }
+            bool operator()(const auto& a, const auto& b) const { return *a == *b; }
         };
-        std::set<std::shared_ptr<const T>, ByValue> values_;
+        std::unordered_set<std::shared_ptr<const T>, ByValue, ByValue> values_;
     };
 
     struct Run {
@@ -165,7 +172,7 @@ struct FleetBuilder::State {
     NodeSummaries nodes;
     SubjectReports subjects;
     SharedValues<Facts> facts;
-    SharedValues<std::set<FinishedTask>> tasks;
+    SharedValues<std::vector<FinishedTask>> tasks;
 
     void add_node(const RunInfo& run, NodeSummary summary) {
         summary.run = order.number_of(run);

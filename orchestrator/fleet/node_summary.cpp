@@ -135,6 +135,17 @@ SubjectSummary& entry_in(ReportSummary& summary, const std::string& device,
     return summary.subjects[{device, own}];
 }
 
+/// Gives each row that is not a pair's to `add`, with its entry. A subject's rows stand together.
+void add_rows(ReportSummary& summary, const auto& rows, const auto& add) {
+    SubjectSummary* entry = nullptr;
+    for (auto row = rows.begin(); row != rows.end(); ++row) {
+        if (subject_kind(*row) == SubjectKind::pair) continue;
+        if (entry == nullptr || row->device != row[-1].device || row->subject != row[-1].subject)
+            entry = &entry_in(summary, row->device, row->subject);
+        add(*entry, *row);
+    }
+}
+
 /// A health check does not miss the pairs of a GPU that it left alone.
 bool is_left_alone(const Result& pair, const NodeReport& report) {
     return pair.status == Status::not_run && is_idle_only(report.run) &&
@@ -258,9 +269,10 @@ void complete_entry(SubjectSummary& entry, bool is_device, const NodeReport& rep
                   std::ranges::all_of(entry.shortfalls, [](const Shortfall& shortfall) {
                       return shortfall.status == Status::unsupported;
                   });
-    std::set<FinishedTask> tasks;
-    for (const Strain& strain : entry.strains) tasks.insert({strain.backend, strain.task});
-    entry.tasks = std::make_shared<std::set<FinishedTask>>(std::move(tasks));
+    std::vector<FinishedTask> tasks;
+    tasks.reserve(entry.strains.size());
+    for (const Strain& strain : entry.strains) tasks.push_back({strain.backend, strain.task});
+    entry.tasks = std::make_shared<std::vector<FinishedTask>>(std::move(tasks));
     entry.strains.shrink_to_fit();
     entry.figures.shrink_to_fit();
 }
@@ -335,14 +347,11 @@ ReportSummary summarise(const NodeReport& report, const std::string& file,
         port.counters = record.counters;
     }
     const ByName metrics(report.metrics);
-    for (const Result& result : report.results)
-        if (subject_kind(result) != SubjectKind::pair)
-            add_result(entry_in(summary, result.device, result.subject), result,
-                       metrics.find(result.metric), report.run, quantities);
+    add_rows(summary, report.results, [&](SubjectSummary& entry, const Result& result) {
+        add_result(entry, result, metrics.find(result.metric), report.run, quantities);
+    });
     add_pairs(report, summary, quantities, add_link);
-    for (const Measurement& task : report.measurements)
-        if (subject_kind(task) != SubjectKind::pair)
-            add_measurement(entry_in(summary, task.device, task.subject), task);
+    add_rows(summary, report.measurements, add_measurement);
     for (const Event& event : report.events) add_event(summary, event);
 
     for (auto& [whose, entry] : summary.subjects) {

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -57,7 +56,7 @@ struct FinishedTask {
     std::string backend;
     std::string task;
 
-    auto operator<=>(const FinishedTask&) const = default;
+    bool operator==(const FinishedTask&) const = default;
 };
 
 /// What one report holds of one subject, before it is merged with the subject's other reports.
@@ -66,8 +65,8 @@ struct SubjectSummary : Visit {
     DeviceType type = DeviceType::gpu;
     bool received = false;  // a pair in any report has a figure, and ends here
     std::string reason;     // for its state
-    std::shared_ptr<const std::set<FinishedTask>> tasks =
-        std::make_shared<std::set<FinishedTask>>();
+    std::shared_ptr<const std::vector<FinishedTask>> tasks =
+        std::make_shared<std::vector<FinishedTask>>();
     std::vector<QuantityId> points;  // every `ok` result, if the run `is_told_by_its_rows`
     std::vector<Figure> figures;
     std::vector<Shortfall> shortfalls;

@@ -121,25 +121,28 @@ InputFile::InputFile(const fs::path& file)
     if (!descriptor_.is_open()) throw unreadable(file, errno);
 }
 
-std::string InputFile::read(std::size_t bytes) {
-    std::string piece(bytes, '\0');
+std::size_t InputFile::fill(std::string& piece) {
     std::size_t filled = 0;
-    while (filled < bytes) {
-        const ssize_t got = ::read(descriptor_.get(), piece.data() + filled, bytes - filled);
+    while (filled < piece.size()) {
+        const ssize_t got = ::read(descriptor_.get(), piece.data() + filled, piece.size() - filled);
         if (got == 0) break;
         if (got > 0)
             filled += got;
         else if (errno != EINTR)
             throw unreadable(path_, errno);
     }
-    piece.resize(filled);
+    return filled;
+}
+
+std::string InputFile::read(std::size_t bytes) {
+    std::string piece(bytes, '\0');
+    piece.resize(fill(piece));
     return piece;
 }
 
 void InputFile::read_each(const std::function<void(std::string_view)>& take) {
-    constexpr std::size_t piece_bytes = std::size_t{64} << 10;
-    for (std::string piece = read(piece_bytes); !piece.empty(); piece = read(piece_bytes))
-        take(piece);
+    std::string piece(std::size_t{64} << 10, '\0');
+    while (const std::size_t filled = fill(piece)) take({piece.data(), filled});
 }
 
 TemporaryFile::TemporaryFile(fs::path target, const fs::path& folder)

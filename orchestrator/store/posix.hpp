@@ -32,6 +32,8 @@ public:
     void read_each(const std::function<void(std::string_view)>& take);
 
 private:
+    std::size_t fill(std::string& piece);
+
     std::filesystem::path path_;
     Descriptor descriptor_;
 };

@@ -107,9 +107,15 @@ Facts read_facts(TableReader& table) {
     return facts;
 }
 
+/// A run's reports all hold the same, so the last one is remembered.
 Suite read_suite(h5::Dataset& text) {
     if (text.size() != 1) throw FormatError("/suite is not one text");
-    return suite_from_json(text.row(0));
+    static std::mutex mutex;
+    static std::pair<std::string, Suite> last;
+    const std::scoped_lock lock(mutex);
+    if (const std::string_view json = text.row(0); json != last.first)
+        last = {std::string(json), suite_from_json(json)};
+    return last.second;
 }
 
 template <class Part>
@@ -194,8 +200,8 @@ std::vector<Result> read_results(TableReader& table, Packed& packed, const ReadO
     while (table.next()) {
         const ResultGlance glance{table.text(metric),
                                   table.word<Status>(status),
-                                  table.count(headline) != 0,
-                                  table.count(judged) != 0,
+                                  table.flag(headline),
+                                  table.flag(judged),
                                   peer_node != nullptr && !table.text(*peer_node).empty(),
                                   table.text(task)};
         if (!options.results(glance)) continue;

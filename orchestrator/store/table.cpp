@@ -125,7 +125,8 @@ void TableReader::take_columns(hid_t type) {
     const std::size_t row_bytes = H5Tget_size(type);
     for (unsigned index = 0; index < members; ++index) {
         const Column& member = columns_.emplace_back(member_of(type, index));
-        if (member.offset + member.bytes > row_bytes) reject(member.name, "lies outside its row");
+        if (member.bytes == 0 || member.offset + member.bytes > row_bytes)
+            reject(member.name, "lies outside its row");
     }
 }
 
@@ -135,11 +136,10 @@ bool TableReader::next() {
     return true;
 }
 
-const Column& TableReader::column(std::string_view name, ColumnKind kind) {
-    // Columns are mostly asked for in their order, so the search starts after the last one found.
+const Column& TableReader::search(std::string_view name, ColumnKind kind) {
     for (std::size_t tried = 0; tried < columns_.size(); ++tried) {
-        const Column& candidate = columns_[likely_column_];
-        if (++likely_column_ == columns_.size()) likely_column_ = 0;
+        if (likely_column_ == columns_.size()) likely_column_ = 0;
+        const Column& candidate = columns_[likely_column_++];
         if (candidate.name != name) continue;
         if (candidate.kind != kind) reject(name, "is of the wrong type");
         return candidate;
@@ -149,33 +149,6 @@ const Column& TableReader::column(std::string_view name, ColumnKind kind) {
 
 bool TableReader::has_column(std::string_view name) const {
     return std::ranges::find(columns_, name, &Column::name) != columns_.end();
-}
-
-std::string_view TableReader::text(const Column& column) const {
-    const std::string_view cell = row_.substr(column.offset, column.bytes);
-    return cell.substr(0, cell.find('\0'));
-}
-
-std::uint64_t TableReader::count(const Column& column) const {
-    std::uint64_t value = 0;
-    std::memcpy(&value, row_.data() + column.offset, std::min(column.bytes, sizeof value));
-    return value;
-}
-
-void TableReader::operator()(std::string_view name, std::string& value) {
-    value = text(column(name, ColumnKind::text));
-}
-
-void TableReader::operator()(std::string_view name, double& value) {
-    std::memcpy(&value, row_.data() + column(name, ColumnKind::number).offset, sizeof value);
-}
-
-void TableReader::operator()(std::string_view name, std::uint64_t& value) {
-    value = count(column(name, ColumnKind::count));
-}
-
-void TableReader::operator()(std::string_view name, bool& value) {
-    value = count(column(name, ColumnKind::flag)) != 0;
 }
 
 void TableReader::operator()(std::string_view name, std::optional<std::uint64_t>& value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <optional>
 #include <string>
@@ -68,12 +69,21 @@ public:
     bool next();
 
     const std::vector<Column>& columns() const { return columns_; }
-    const Column& column(std::string_view name, ColumnKind kind);
+    /// Columns are mostly asked for in their order, so the one after the last is tried first.
+    const Column& column(std::string_view name, ColumnKind kind) {
+        const bool is_next = likely_column_ < columns_.size() &&
+                             columns_[likely_column_].name == name &&
+                             columns_[likely_column_].kind == kind;
+        return is_next ? columns_[likely_column_++] : search(name, kind);
+    }
     bool has_column(std::string_view name) const;
 
     /// Valid until the next row.
-    std::string_view text(const Column& column) const;
-    std::uint64_t count(const Column& column) const;
+    std::string_view text(const Column& column) const {
+        const char* cell = row_.data() + column.offset;
+        return {cell, *cell == '\0' ? 0 : strnlen(cell, column.bytes)};
+    }
+    bool flag(const Column& column) const { return row_[column.offset] != 0; }
     template <NamedEnum E>
     E word(const Column& column) const {
         const std::optional<E> known = from_name<E>(text(column));
@@ -81,10 +91,18 @@ public:
         return *known;
     }
 
-    void operator()(std::string_view name, std::string& value);
-    void operator()(std::string_view name, double& value);
-    void operator()(std::string_view name, std::uint64_t& value);
-    void operator()(std::string_view name, bool& value);
+    void operator()(std::string_view name, std::string& value) {
+        if (const auto cell = text(column(name, ColumnKind::text)); cell != value) value = cell;
+    }
+    void operator()(std::string_view name, double& value) {
+        std::memcpy(&value, &row_[column(name, ColumnKind::number).offset], sizeof value);
+    }
+    void operator()(std::string_view name, std::uint64_t& value) {
+        std::memcpy(&value, &row_[column(name, ColumnKind::count).offset], sizeof value);
+    }
+    void operator()(std::string_view name, bool& value) {
+        value = flag(column(name, ColumnKind::flag));
+    }
     void operator()(std::string_view name, std::optional<std::uint64_t>& value);
     template <NamedEnum E>
     void operator()(std::string_view name, E& value) {
@@ -97,6 +115,7 @@ public:
 
 private:
     void take_columns(hid_t type);
+    const Column& search(std::string_view name, ColumnKind kind);
 
     std::string name_;
     std::vector<Column> columns_;

@@ -10,6 +10,7 @@
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/text/findings.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::text {
@@ -35,14 +36,14 @@ public:
     std::vector<Happening> in_order() const {
         std::vector<Happening> all;
         for (const auto& [key, entry] : entries_) {
-            const auto& [run, kind, what] = key;
+            const auto& [run, kind, of, what] = key;
             const std::string depth =
                 entry.worst == 0 ? ""
                                  : fmt::format(" ({}{}{})", kind == Kind::drift ? "now " : "",
                                                entry.nodes.size() > 1 ? "up to " : "",
                                                loss_in_words(entry.worst));
             const bool by_name = !entry.names.empty() && entry.names.size() <= 2;
-            all.push_back({run, what + depth, entry.is_trouble, entry.nodes.size(),
+            all.push_back({run, what + depth, entry.is_trouble, of, entry.nodes.size(),
                            by_name ? join(entry.names, ", ") : hostlist::compress(entry.nodes)});
         }
         return all;
@@ -66,14 +67,14 @@ private:
             what += fmt::format(", and {} moved", counted(shift.steps.size() - 1, "other figure"));
         what += shift.changes.empty() ? "; no recorded change came with it"
                                       : "; it came with " + changes_in_words(shift.changes);
-        entries_[{shift.run, Kind::shift, what}] = {.nodes = shift.nodes,
-                                                    .is_trouble = first.worse_by > 0};
+        entries_[{shift.run, Kind::shift, shift.of, what}] = {.nodes = shift.nodes,
+                                                              .is_trouble = first.worse_by > 0};
     }
 
     void add_device(const DeviceHistory& device) {
         const auto add = [&](std::size_t run, std::size_t row, Kind kind, std::string what,
                              double loss = 0) {
-            Entry& entry = entries_[{run, kind, std::move(what)}];
+            Entry& entry = entries_[{run, kind, device.kind(), std::move(what)}];
             const std::string& node = entry.nodes.emplace_back(device.rows[row].visit->node);
             if (entry.names.size() <= 2)
                 entry.names.push_back(device.device->id.empty() ? device.id
@@ -114,7 +115,7 @@ private:
     }
 
     const History& history_;
-    std::map<std::tuple<std::size_t, Kind, std::string>, Entry> entries_;
+    std::map<std::tuple<std::size_t, Kind, SubjectKind, std::string>, Entry> entries_;
 };
 
 }  // namespace
@@ -123,11 +124,27 @@ std::vector<Happening> happenings(const History& history) {
     return HistoryLog(history).in_order();
 }
 
+std::string counted_among(const History& history,
+                          const std::function<bool(const DeviceHistory&)>& holds) {
+    std::map<SubjectKind, std::size_t> counts;
+    for (const DeviceHistory& each : history.devices)
+        if (holds(each)) ++counts[each.kind()];
+    return in_words(each_of(
+        counts, [](const auto& count) { return counted(count.second, noun_of(count.first)); }));
+}
+
+std::string noun_in(const History& history) {
+    const auto& all = history.devices;
+    if (std::ranges::adjacent_find(all, std::not_equal_to{}, &DeviceHistory::kind) != all.end())
+        return "part";
+    return noun_of(all.empty() ? SubjectKind::device : all.front().kind());
+}
+
 std::string happenings_in_short(const History& history) {
     std::vector<std::string> parts;
     const auto count = [&](const char* what, const auto& holds) {
-        if (const auto found = std::ranges::count_if(history.devices, holds); found > 0)
-            parts.push_back(counted(found, "device") + what);
+        if (const std::string some = counted_among(history, holds); !some.empty())
+            parts.push_back(some + what);
     };
     count(" with a fault", [](const DeviceHistory& device) {
         return std::ranges::any_of(device.rows,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,17 +10,25 @@
 /// A history in words, for the terminal and the page alike.
 namespace shakedown::text {
 
-/// Something that happened to some devices in one run. A fleet's new driver is one of these.
+/// Something that happened to subjects of one kind in one run, such as a fleet's new driver.
 struct Happening {
     std::size_t run = 0;
     std::string what;
     bool is_trouble = false;
-    std::size_t devices = 0;
-    std::string where;  // one or two devices by name, or else a host list
+    SubjectKind of = SubjectKind::device;
+    std::size_t count = 0;
+    std::string where;  // one or two by name, or else a host list
 };
 
 /// By run: changes, shifts, faults, vanished GPUs, the beginnings of drift, and dips.
 std::vector<Happening> happenings(const compare::History& history);
+
+/// `8 devices and 2 ports`; empty if it holds for none.
+std::string counted_among(const compare::History& history,
+                          const std::function<bool(const compare::DeviceHistory&)>& holds);
+
+/// `device` or `port`; `part` if the history follows several kinds.
+std::string noun_in(const compare::History& history);
 
 /// `2 devices with a fault, 1 device with a dip and 1 fleet-wide shift`; empty if there is nothing.
 std::string happenings_in_short(const compare::History& history);

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "orchestrator/store/run_folder.hpp"
+#include "orchestrator/text/history.hpp"
 #include "orchestrator/text/words.hpp"
 #include "tests/compare/small_runs.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -274,6 +275,24 @@ TEST_F(HistoryTest, FollowsAPort) {
     const DeviceHistory port = history_of(reports).devices.at(1);
     EXPECT_EQ(port.id, "a rail1");
     EXPECT_TRUE(port.has_drifted());
+}
+
+TEST_F(HistoryTest, CountsPortsAsPorts) {
+    std::vector<NodeReport> reports{seen(1, "a", 100), seen(2, "a", 50)};
+    for (NodeReport& report : reports) {
+        Result of_port = report.results[0];
+        of_port.device.clear();
+        for (const char* name : {"rail1", "rail2"}) {
+            of_port.subject.port = name;
+            report.results.push_back(of_port);
+        }
+    }
+    const History history = history_of(reports);
+    EXPECT_EQ(text::counted_among(history, &DeviceHistory::has_drifted), "1 device and 2 ports");
+    EXPECT_EQ(text::noun_in(history), "part");
+    EXPECT_THAT(text::happenings(history),
+                testing::ElementsAre(testing::Field(&text::Happening::of, SubjectKind::device),
+                                     testing::Field(&text::Happening::of, SubjectKind::port)));
 }
 
 TEST_F(HistoryTest, FindsADeviceByUuidSerialOrAnyOfItsNodes) {

@@ -10,6 +10,7 @@
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/history.hpp"
 #include "orchestrator/text/origin.hpp"
+#include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::output {
@@ -38,24 +39,21 @@ std::string run_and_folder(const compare::History& history, std::size_t run) {
 }
 
 void print_overview(Printer& printer, const compare::History& history) {
-    const auto drifted =
-        std::ranges::count_if(history.devices, &compare::DeviceHistory::has_drifted);
-    const char* noun = history.fleet.others.empty() ? "device" : "subject";
+    const std::string all = text::counted_among(history, [](const auto&) { return true; });
+    const std::string drifted = text::counted_among(history, &compare::DeviceHistory::has_drifted);
     const std::string first = text::date(history.fleet.runs[history.runs.front()].started);
     const std::string last = text::date(history.fleet.runs[history.runs.back()].started);
-    printer.heading(fmt::format("{} in {}, {}", text::counted(history.devices.size(), noun),
+    printer.heading(fmt::format("{} in {}, {}", all.empty() ? "No device" : all,
                                 text::counted(history.runs.size(), "run"),
                                 first == last ? first : first + " to " + last));
     if (std::ranges::all_of(history.devices,
                             [](const auto& device) { return device.drifts.empty(); }))
         printer.paragraph("No figure was taken twice in the same way, so no drift can show.");
-    else if (drifted == 0)
-        printer.paragraph({"No device has drifted.", Style::good});
+    else if (drifted.empty())
+        printer.paragraph({"No " + text::noun_in(history) + " has drifted.", Style::good});
     else
         printer.paragraph(
-            {fmt::format(
-                 "{} drifted: a figure is now worse than at first by more than its tolerance.",
-                 text::counted(drifted, noun)),
+            {drifted + " drifted: a figure is now worse than at first by more than its tolerance.",
              Style::warning});
     if (const std::string others = text::happenings_in_short(history); !others.empty())
         printer.paragraph({"Over the runs: " + others + ".", Style::warning});
@@ -70,7 +68,7 @@ void print_happenings(Printer& printer, const compare::History& history) {
         if (std::exchange(run, each.run) != each.run)
             printer.item("  ", run_and_folder(history, each.run));
         const std::string whom =
-            each.devices > 2 ? text::counted(each.devices, "device") + " on " : "";
+            each.count > 2 ? text::counted(each.count, text::noun_of(each.of)) + " on " : "";
         printer.item("    - ", {whom + each.where + ": " + each.what,
                                 each.is_trouble ? Style::warning : Style::plain});
     }
@@ -215,8 +213,9 @@ void print_device_list(Printer& printer, const compare::History& history, Device
     }
     if (devices.empty()) return;
 
+    const std::string noun = text::noun_in(history);
     Table table({{"node"},
-                 {"device"},
+                 {noun},
                  {"runs", Align::right},
                  {"last seen"},
                  {"at worst", Align::right},
@@ -233,8 +232,9 @@ void print_device_list(Printer& printer, const compare::History& history, Device
                        worst == nullptr ? "" : history.key_of(*worst).metric,
                        {standing_of(*device), Style::warning}});
     }
-    printer.heading(all ? "Every device (--device gives one run by run)"
-                        : "The worst devices (--device gives one run by run, --format csv all)");
+    printer.heading(all ? "Every " + noun + " (--device gives one run by run)"
+                        : "The worst " + noun +
+                              "s (--device gives one run by run, --format csv all)");
     table.print(printer);
 }
 

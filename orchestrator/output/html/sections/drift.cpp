@@ -120,7 +120,7 @@ Markup drift_card(const History& history, const std::string& model, const Drift&
     const std::string title = title_of(history.fleet.metric_of(worst.figure->quantity));
     const CurveChart chart{.description = title + " over the runs",
                            .x_title = "run",
-                           .y_title = "% of each device's first figure",
+                           .y_title = "% of its own first figure",
                            .curves = drift_curves(history, model, *worst.figure),
                            .marks = software_changes(history, model),
                            .height = 210};
@@ -171,7 +171,8 @@ Markup run_cell(const History& history, std::size_t run) {
 }
 
 Markup drift_table(const History& history) {
-    Table table({{"Device"},
+    const std::string noun = capitalised(text::noun_in(history));
+    Table table({{noun},
                  {"Figure"},
                  {"First", Holds::figures},
                  {"Latest", Holds::figures},
@@ -191,15 +192,18 @@ Markup drift_table(const History& history) {
                        text::changes_in_words(device->changes_behind(drift))});
     }
     if (table.size() == 0) return {};
-    return card("Devices that drifted", "the worst first", table.sortable(10));
+    return card(noun + "s that drifted", "the worst first", table.sortable(10));
 }
 
 Markup happenings_table(const History& history) {
     const std::vector<text::Happening> all = text::happenings(history);
     if (all.empty()) return {};
-    Table table({{"Run"}, {"What"}, {"Devices", Holds::figures}, {"Where"}});
+    Table table({{"Run"},
+                 {"What"},
+                 {capitalised(text::noun_in(history)) + "s", Holds::figures},
+                 {"Where"}});
     for (auto each = all.rbegin(); each != all.rend() && table.size() < most_drift_rows; ++each)
-        table.add_row({run_cell(history, each->run), each->what, whole(each->devices),
+        table.add_row({run_cell(history, each->run), each->what, whole(each->count),
                        shortened(each->where, 200)});
     return card("What happened", "the latest first", table.sortable(12),
                 all.size() > table.size() ? "`shakedown history` gives the earlier ones too." : "");
@@ -216,20 +220,17 @@ Markup folders_table(const History& history) {
 }  // namespace
 
 Section drift_section(const History& history) {
-    const auto count = [&](auto holds) {
-        return static_cast<std::size_t>(std::ranges::count_if(history.devices, holds));
-    };
-    const std::size_t followed = count([](const auto& device) { return !device.drifts.empty(); });
-    if (followed + count(&DeviceHistory::is_gone) == 0) return {};
-    const std::size_t drifted = count(&DeviceHistory::has_drifted);
+    const std::string followed = text::counted_among(
+        history, [](const DeviceHistory& each) { return !each.drifts.empty() || each.is_gone(); });
+    if (followed.empty()) return {};
+    const std::string drifted = text::counted_among(history, &DeviceHistory::has_drifted);
     const std::string others = text::happenings_in_short(history);
     Markup body;
     for (const auto part : {drift_table, happenings_table, drift_charts, folders_table})
         body += part(history);
     return {"drift", "Drift",
-            text::counted(followed, "device") + " followed over " +
-                text::counted(history.fleet.runs.size(), "run") + ". " +
-                (drifted == 0 ? "None" : whole(drifted)) +
+            followed + " followed over " + text::counted(history.fleet.runs.size(), "run") + ". " +
+                (drifted.empty() ? "None" : drifted) +
                 " lost more than the tolerance in some figure." +
                 (others.empty() ? "" : " Over the runs: " + others + "."),
             body};
