@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <iostream>
 #include <set>
 
 #include "kernels/catalog.hpp"
 #include "orchestrator/cli/commands.hpp"
+#include "orchestrator/output/terminal/missing.hpp"
 #include "orchestrator/store/files.hpp"
 #include "orchestrator/text/format.hpp"
 #include "orchestrator/text/message.hpp"
@@ -51,6 +53,14 @@ void tell_of_outliers(const verdict::Assessment& source, const verdict::Rules& r
                               text::counted(outliers, "device")));
 }
 
+/// What has no report is in no count of those left out.
+void tell_of_what_was_not_read(const fleet::Fleet& fleet) {
+    for (const fleet::Absence& gap : fleet.missing.gaps)
+        if (gap.kind == fleet::Absence::Kind::bad_file) text::say(gap.reason);
+    text::Printer messages(std::cerr);
+    output::print_gaps(messages, fleet);
+}
+
 class BaselineCommand final : public Command {
 public:
     void declare(Arguments& arguments) override {
@@ -85,6 +95,7 @@ public:
             text::counted(healthy, verdict.subjects.empty() ? "healthy device" : "healthy subject"),
             verdict.size() - healthy));
         tell_of_outliers(assessment, rules, baseline);
+        tell_of_what_was_not_read(assessment.fleet);
         return ExitStatus::done;
     }
 

@@ -1,6 +1,7 @@
 #include "orchestrator/compare/answer.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -84,20 +85,56 @@ std::vector<Variants> telling_metrics(std::vector<Variants> metrics, Breadth bre
     return metrics.empty() ? all : metrics;
 }
 
+/// Unknown where a median is not above 0, which is then the greatest difference of all.
+double size_of_difference(const Cell& cell) {
+    return has_value(cell.ratio) ? factor_of(cell) : HUGE_VAL;
+}
+
+/// The best founded row that sets a group against the first, on like hosts if there is one. It is
+/// followed by each kind of host on which they differ in another way, or by a tenth more.
+Variant rows_against_first(const Variant& variant, std::size_t group) {
+    Variant rows;
+    for (const Row* row : variant) {
+        const Cell& cell = row->cells[group];
+        const auto says_as_much = [&](const Row* earlier) {
+            const Cell& said = earlier->cells[group];
+            return row->host.empty() || cell.outcome == Outcome::no_clear_difference ||
+                   (cell.outcome == said.outcome &&
+                    size_of_difference(cell) <= 1.1 * size_of_difference(said));
+        };
+        if (row->reference == 0 && cell.is_compared() && std::ranges::none_of(rows, says_as_much))
+            rows.push_back(row);
+    }
+    return rows;
+}
+
+/// The best founded row, and those that any group needs.
+Variant telling_rows(Variant variant) {
+    std::set<const Row*> chosen{variant.front()};
+    for (std::size_t group = 1; group < variant.front()->cells.size(); ++group)
+        for (const Row* row : rows_against_first(variant, group)) chosen.insert(row);
+    std::erase_if(variant, [&](const Row* row) { return !chosen.contains(row); });
+    return variant;
+}
+
 /// The greatest factor among the cells with this outcome; 0 if there is none.
 double factor_in(const Variant& variant, Outcome outcome) {
     double factor = 0;
-    for (const Cell& cell : variant.front()->cells)
-        if (cell.outcome == outcome)
-            factor = std::max(factor, has_value(cell.ratio) ? factor_of(cell) : HUGE_VAL);
+    for (const Row* row : telling_rows(variant))
+        for (const Cell& cell : row->cells)
+            if (cell.outcome == outcome) factor = std::max(factor, size_of_difference(cell));
     return factor;
+}
+
+/// Those that are not judged mostly repeat a judged one through another API.
+void prefer_judged(Variants& variants) {
+    prefer(variants, [](const Row& row) { return row.cells[row.reference].quantity->judged; });
 }
 
 Variants most_telling(Variants variants) {
     prefer(variants, [](const Row& row) { return groups_compared(&row) == row.cells.size(); });
     prefer(variants, [](const Row& row) { return groups_compared(&row) > 1; });
-    // Those that are not judged mostly repeat a judged one through another API.
-    prefer(variants, [](const Row& row) { return row.cells[row.reference].quantity->judged; });
+    prefer_judged(variants);
     std::set<std::size_t> chosen;
     for (const Outcome outcome : {Outcome::better, Outcome::worse, Outcome::different}) {
         const auto most = std::ranges::max_element(
@@ -119,9 +156,7 @@ std::vector<const Row*> rows_in_short(const std::vector<Variants>& metrics) {
         if (whole != params_shown.end())
             prefer(variants, [&](const Row& row) { return row.params == whole->second; });
         for (const Variant& variant : most_telling(std::move(variants))) {
-            rows.push_back(variant.front());
-            if (groups_compared(variant.front()) < groups_compared(variant.back()))
-                rows.push_back(variant.back());
+            std::ranges::copy(telling_rows(variant), std::back_inserter(rows));
             params_shown[variant.front()->metric.name] = variant.front()->params;
         }
     }
@@ -140,19 +175,16 @@ void count_in(Standing& standing, const Row& row, const Cell& cell) {
 std::vector<Standing> standings_of(const std::vector<Variants>& metrics, std::size_t group) {
     std::map<std::string_view, std::size_t> places;
     std::map<std::size_t, std::map<Outcome, Standing>> by_family;
-    for (const Variants& variants : metrics) {
+    for (Variants variants : metrics) {
+        prefer(variants, [group](const Row& row) { return row.cells[group].is_compared(); });
+        prefer_judged(variants);
         const Metric& metric = first_row(variants).metric;
         if (metric.better == Better::neither || !derived_from(metric.name).empty()) continue;
         const std::size_t family =
             places.try_emplace(family_of(metric.name), places.size()).first->second;
-        for (const Variant& variant : variants) {
-            const auto row = std::ranges::find_if(variant, [&](const Row* each) {
-                return each->reference == 0 && each->cells[group].is_compared();
-            });
-            if (row == variant.end()) continue;
-            const Cell& cell = (*row)->cells[group];
-            count_in(by_family[family][cell.outcome], **row, cell);
-        }
+        for (const Variant& variant : variants)
+            for (const Row* row : rows_against_first(variant, group))
+                count_in(by_family[family][row->cells[group].outcome], *row, row->cells[group]);
     }
     std::vector<Standing> standings;
     for (auto& [family, own] : by_family)

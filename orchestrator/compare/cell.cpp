@@ -55,10 +55,10 @@ void weigh(Cell& cell, const Cell& reference) {
     const double difference = cell.median - reference.median;
     const std::string& metric = cell.quantity->metric;
     const double least =
-        derived_from(metric).empty()
-            ? least_clear_difference * std::abs(reference.median)
-            : least_clear_variability(metric, has_value(cell.spread + reference.spread)) *
-                  std::min(cell.median, reference.median);
+        is_variability(metric)
+            ? least_clear_variability(metric, has_value(cell.spread + reference.spread)) *
+                  std::min(cell.median, reference.median)
+            : least_clear_difference * std::abs(reference.median);
     const double unclear = std::max(margin_of(cell) + margin_of(reference), least);
     const Better better = cell.quantity->better;
     if (std::abs(difference) <= unclear)

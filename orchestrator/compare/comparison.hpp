@@ -97,7 +97,7 @@ struct Row {
     std::string params;   // where back ends name a parameter differently: `api=driver/opencl`
     std::string backend;  // empty where the groups are the back ends
     /// The kind of host to which the row keeps. Such rows stand before that of all the devices,
-    /// whose `host` is empty, where the host sets the figure and the groups' hosts are not alike.
+    /// whose `host` is empty, where the host sets the figure and the hosts are of several kinds.
     std::string host;
     bool headline = false;
     std::size_t place = 0;      // in the order of reading, were the headlines not put first

@@ -141,15 +141,20 @@ History::History(const fleet::Fleet& of, const verdict::Rules& rules,
     std::erase_if(devices, [](const DeviceHistory& each) { return each.device->is_spare_port(); });
     shifts = finder.shifts(of, rules);
     find_vanishings(devices, of);
+    unreported = unreported_nodes(of, runs);
+    uplinks = verdict::faulty_uplinks_by_run(of, rules);
     std::ranges::sort(devices, [](const DeviceHistory& a, const DeviceHistory& b) {
         return a.node() != b.node() ? hostlist::natural_less(a.node(), b.node()) : a.id < b.id;
     });
 }
 
 void History::keep_devices(const std::string& name) {
+    const auto is_named = [&](const std::string& node) {
+        return node == name || fleet.address_of(node).name == name;
+    };
     std::erase_if(devices, [&](const DeviceHistory& device) {
         const bool is_node =
-            std::ranges::count(device.device->visits, name, &fleet::Visit::node) > 0;
+            std::ranges::any_of(device.device->visits, is_named, &fleet::Visit::node);
         const std::string id = lower_case(device.id);
         const bool is_id =
             id == lower_case(name) || (has_uuid(device.id) && id.starts_with(lower_case(name)));
@@ -157,6 +162,10 @@ void History::keep_devices(const std::string& name) {
     });
     if (devices.empty())
         throw InputError("--device: `" + name + "` is no UUID, serial or node in this archive");
+    uplinks.clear();
+    std::erase_if(unreported, [&](const Unreported& each) {
+        return std::ranges::count(devices, each.node, &DeviceHistory::node) == 0;
+    });
     std::erase_if(shifts, [&](const Shift& shift) {
         return std::ranges::none_of(devices, [&](const DeviceHistory& device) {
             return device.model == shift.model &&

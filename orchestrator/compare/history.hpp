@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "orchestrator/fleet/fleet.hpp"
-#include "orchestrator/verdict/rules.hpp"
+#include "orchestrator/verdict/uplinks.hpp"
 
 /// Each subject of a fleet, run by run. A History points into its fleet, which alone says which run
 /// is the later and which figure replaces which. A `row` counts one subject's runs, and a `run`
@@ -109,6 +109,12 @@ struct Shift {
     std::vector<Step> steps;         // the largest loss first, or else the largest gain
 };
 
+/// A run that has other reports has none of a node that it expected.
+struct Unreported {
+    std::size_t run = 0;
+    std::string node;
+};
+
 struct History {
     /// Follows the metrics that the patterns select; without any, the headline and judged figures.
     explicit History(const fleet::Fleet& of, const verdict::Rules& rules = verdict::default_rules(),
@@ -116,7 +122,7 @@ struct History {
     explicit History(fleet::Fleet&&) = delete;
 
     /// Keeps the devices whose id starts with `name`, whose serial it is, or that were ever in a
-    /// node of that name. Throws InputError if there is none.
+    /// node of that name, in any cluster. Throws InputError if there is none.
     void keep_devices(const std::string& name);
 
     /// Those that drifted come first, and those with nothing to compare last.
@@ -131,7 +137,9 @@ struct History {
     std::vector<std::size_t> runs;       // those that have a report
     std::vector<std::string> folders;    // for each run of the fleet; empty if it is in no file
     std::vector<DeviceHistory> devices;  // and other subjects; by their latest node, then id
-    std::vector<Shift> shifts;           // by run
+    std::vector<Shift> shifts;           // by run, as are the next two
+    std::vector<Unreported> unreported;
+    std::vector<verdict::UplinkInRun> uplinks;  // those at fault
 };
 
 }  // namespace shakedown::compare

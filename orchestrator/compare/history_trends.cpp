@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "orchestrator/compare/history_parts.hpp"
 
@@ -36,26 +37,42 @@ std::size_t onset_of(std::span<const double> losses, double tolerance) {
     return onset;
 }
 
-/// Each starts a tolerance below the level of the runs before it, and ends within half of one.
-/// They are given by their places in `losses`.
+double latest_level(std::span<const double> usual) {
+    return level_of(usual.last(std::min(usual.size(), level_runs)));
+}
+
+/// The dip that has its first full tolerance at `deep`, if the figure comes back: to within the
+/// tolerance of `level`, and by at least half of one.
+std::optional<Dip> dip_from(std::span<const double> losses, std::size_t deep, double level,
+                            double tolerance) {
+    double worst = losses[deep];
+    for (std::size_t i = deep + 1; i < losses.size(); ++i) {
+        if (losses[i] < std::min(level + tolerance, worst - (tolerance / 2)))
+            return Dip{.began = deep, .recovered = i, .worse_by = worst - level};
+        worst = std::max(worst, losses[i]);
+    }
+    return std::nullopt;
+}
+
+/// Each goes a tolerance below the level of the runs before it. They are given by their places in
+/// `losses`.
 std::vector<Dip> dips_in(std::span<const double> losses, double tolerance) {
     std::vector<Dip> dips;
     const auto [least, most] = std::ranges::minmax(losses);
     if (most - least < tolerance) return dips;
-    // The best that is still to come, so that a lasting loss costs no search.
-    std::vector<double> best_later(losses.begin(), losses.end());
-    for (std::size_t i = losses.size() - 1; i-- > 0;)
-        best_later[i] = std::min(best_later[i], best_later[i + 1]);
 
     std::vector<double> usual = {losses[0]};
     for (std::size_t i = 1; i < losses.size(); ++i) {
-        const double level = level_of(std::span(usual).last(std::min(usual.size(), level_runs)));
-        const double back_at = level + tolerance / 2;
-        if (losses[i] >= level + tolerance && best_later[i] < back_at) {
-            Dip& dip = dips.emplace_back(Dip{.began = i});
-            for (; losses[i] >= back_at; ++i)
-                dip.worse_by = std::max(dip.worse_by, losses[i] - level);
-            dip.recovered = i;
+        const double level = latest_level(usual);
+        if (auto dip = losses[i] < level + tolerance ? std::nullopt
+                                                     : dip_from(losses, i, level, tolerance)) {
+            // The steps of a slow decline are part of the dip, and not of the level.
+            const std::size_t earliest = dips.empty() ? 1 : dips.back().recovered + 1;
+            for (; dip->began > earliest; --dip->began, usual.pop_back())
+                if (usual.back() <= latest_level({usual.begin(), usual.end() - 1}) + tolerance / 2)
+                    break;
+            dip->worse_by += level - latest_level(usual);
+            i = dips.emplace_back(*dip).recovered;
         }
         usual.push_back(losses[i]);
     }

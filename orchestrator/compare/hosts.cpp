@@ -49,10 +49,11 @@ std::vector<std::pair<std::string, SourcesByGroup>> HostKinds::shared() const {
     std::vector<std::pair<std::string, SourcesByGroup>> kinds;
     for (const auto& [kind, sources] : by_kind_)
         if (!kind.empty() && sources.size() > 1) kinds.emplace_back(kind, sources);
-    std::ranges::stable_sort(kinds, std::greater{}, [](const auto& kind) {
+    std::ranges::stable_sort(kinds, std::greater{}, [this](const auto& kind) {
         std::size_t fewest = std::numeric_limits<std::size_t>::max();
         for (const auto& [group, own] : kind.second) fewest = std::min(fewest, own.size());
-        return std::pair(kind.second.size(), fewest);
+        return std::tuple(kind.second.size(), kind.second.contains(devices_.begin()->first),
+                          fewest);
     });
     return kinds;
 }

@@ -20,6 +20,8 @@ public:
     /// They are like if both groups have the same kinds in the same proportions.
     Hosts between(std::size_t group, std::size_t reference) const;
 
+    std::size_t size() const { return by_kind_.size(); }
+
     /// The figures on each kind that two groups or more have, the best founded first.
     std::vector<std::pair<std::string, SourcesByGroup>> shared() const;
 

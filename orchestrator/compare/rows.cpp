@@ -196,7 +196,8 @@ Row on_one_kind_of_host(const Row& all, const std::string& host, const SourcesBy
     return row;
 }
 
-/// Adds the row, and before it those on like hosts where it needs them.
+/// Adds the row, and before it one for each kind of host if there are several. Even in like
+/// proportions, the gap between two kinds would pass for spread, and hide any difference.
 void add_by_host(std::vector<Row>& rows, SourcedRow sourced) {
     Row& row = sourced.row;
     if (row.metric.side == Side::host) {
@@ -204,7 +205,7 @@ void add_by_host(std::vector<Row>& rows, SourcedRow sourced) {
         for (const auto& [group, own] : sourced.sources)
             if (group != row.reference)
                 row.cells[group].hosts = kinds.between(group, row.reference);
-        if (row.hosts() > Hosts::like)
+        if (kinds.size() > 1)
             for (const auto& [host, sources] : kinds.shared())
                 rows.push_back(on_one_kind_of_host(row, host, sources));
     }

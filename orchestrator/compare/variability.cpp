@@ -1,6 +1,7 @@
 #include "orchestrator/compare/variability.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "model/by_name.hpp"
@@ -13,12 +14,13 @@ namespace {
 
 constexpr const char* p99_suffix = ".p99";
 constexpr const char* max_suffix = ".max";
+constexpr const char* jitter_suffix = ".jitter";
 constexpr const char* fall_suffix = ".fall";
 constexpr const char* fall_unit = "times";
 constexpr auto derived_suffixes = words(p99_suffix, max_suffix, fall_suffix);
 
 bool is_jitter(const Metric& metric) {
-    return metric.name.ends_with(".jitter") && !metric.axis.empty();
+    return metric.name.ends_with(jitter_suffix) && !metric.axis.empty();
 }
 
 Metric tail_metric(Metric metric, const char* suffix, const char* title) {
@@ -104,8 +106,13 @@ std::vector<std::string> variability_of(std::string_view metric) {
 }
 
 double least_clear_variability(std::string_view metric, bool both_have_spreads) {
-    // A maximum and a fall rest on a launch or two: between healthy H100s they differ by up to 2x.
-    return both_have_spreads || metric.ends_with(p99_suffix) ? 0.1 : 1;
+    if (both_have_spreads || metric.ends_with(p99_suffix)) return 0.1;
+    // Between healthy H100s a maximum differs by up to 2x, and a jitter by 20x.
+    return metric.ends_with(max_suffix) ? 1 : std::numeric_limits<double>::max();
+}
+
+bool is_variability(std::string_view metric) {
+    return metric.ends_with(jitter_suffix) || !derived_from(metric).empty();
 }
 
 std::string_view derived_from(std::string_view metric) {

@@ -16,7 +16,10 @@ void add_variability(NodeReport& report);
 /// The names that may be derived from the metric, in reading order.
 std::vector<std::string> variability_of(std::string_view metric);
 
-/// By what share the greater of two derived figures must exceed the other to differ clearly.
+/// Whether it is a jitter, or is derived.
+bool is_variability(std::string_view metric);
+
+/// By what share the greater of two such figures must exceed the other to differ clearly.
 double least_clear_variability(std::string_view metric, bool both_have_spreads);
 
 /// The metric that this one is derived from; empty for any other.

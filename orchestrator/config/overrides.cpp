@@ -1,6 +1,7 @@
 #include "orchestrator/config/overrides.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -92,7 +93,26 @@ void change_command(Node& root, Node value) {
     }
 }
 
-void apply_assignment(Node& root, std::string_view assignment, Catalog catalog) {
+/// The full keys that a parameter's name alone may stand for, among the benchmarks that will run.
+std::vector<std::string> keys_for(std::string_view name, const Node& benchmarks,
+                                  const std::vector<std::string>& only, Catalog catalog) {
+    const auto is_it = [&](std::string_view other) { return same_word(name, other); };
+    std::vector<std::string> keys;
+    if (std::ranges::any_of(suite_keys, is_it)) return keys;
+    for (const BenchmarkInfo& info : catalog) {
+        const auto selects_it = [&](const std::string& each) {
+            return selects_any(trim(each), info);
+        };
+        if (benchmarks.find(info.name) != nullptr &&
+            (only.empty() || std::ranges::any_of(only, selects_it)) &&
+            std::ranges::any_of(info.parameters, is_it, &Parameter::name))
+            keys.push_back(info.name + '.' + std::string(name));
+    }
+    return keys;
+}
+
+void apply_assignment(Node& root, std::string_view assignment, const std::vector<std::string>& only,
+                      Catalog catalog) {
     const std::string origin = "--set " + excerpt(assignment);
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos)
@@ -108,6 +128,11 @@ void apply_assignment(Node& root, std::string_view assignment, Catalog catalog) 
     if (same_word(key, "commands")) value.refuse("commands come only from a suite's file");
     if (lower_case(key).starts_with(site_prefix)) {
         change_command(root, std::move(value));
+    } else if (const auto keys = keys_for(key, benchmarks, only, catalog); !keys.empty()) {
+        if (keys.size() > 1)
+            value.refuse(fmt::format("write whose it is: {}", fmt::join(keys, " or ")));
+        value.key = keys.front();
+        set_parameter(benchmarks, std::move(value), catalog);
     } else if (!is_nested) {
         put_entry(root, std::move(value));
         spell_out_benchmarks(root, catalog);
@@ -164,7 +189,8 @@ void spell_out_benchmarks(Node& root, Catalog catalog) {
 void apply_overrides(Node& root, const Overrides& overrides, Catalog catalog) {
     for (const std::string& pattern : overrides.only)
         add_links(*entry_of(root, benchmarks_key), pattern, catalog);
-    for (const std::string& assignment : overrides.set) apply_assignment(root, assignment, catalog);
+    for (const std::string& assignment : overrides.set)
+        apply_assignment(root, assignment, overrides.only, catalog);
     if (overrides.only.empty()) return;
 
     Node only{.kind = Node::Kind::list, .key = "only", .file = "--only"};

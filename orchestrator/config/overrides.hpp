@@ -5,6 +5,10 @@
 
 namespace shakedown::config {
 
+inline constexpr auto suite_keys = words(
+    "name", "mode", "backends", "every_backend", "timeout", "duration", "gpu_timing", "seed",
+    "repeats", "precision", "sample_time", "only", "benchmarks", "commands", "cluster_commands");
+
 /// Whether a pattern of `only` selects the benchmark, or one of its metrics.
 bool selects_any(std::string_view pattern, const BenchmarkInfo& info);
 

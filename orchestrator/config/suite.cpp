@@ -165,9 +165,7 @@ Suite resolve_suite(Node root, const Overrides& overrides, Catalog catalog) {
     if (root.entries().empty()) root.refuse("the suite is empty");
     spell_out_benchmarks(root, catalog);
     apply_overrides(root, overrides, catalog);
-    root.allow_keys({"name", "mode", "backends", "every_backend", "timeout", "duration",
-                     "gpu_timing", "seed", "repeats", "precision", "sample_time", "only",
-                     "benchmarks", "commands", "cluster_commands"});
+    root.allow_keys({suite_keys.begin(), suite_keys.end()});
     const Node& benchmarks = root.at("benchmarks");
     benchmarks.allow_keys(names_in(catalog));
 

@@ -82,6 +82,8 @@ constexpr auto all_columns = std::to_array<ExportColumn>({
     {"peer_node", subject_of<&Subject::peer_node>},
     {"peer", subject_of<&Subject::peer>},
     {"members", subject_of<&Subject::members>},
+    {"slurm_cluster",
+     [](Row row) { return known_fact(row.report.host, host_fact::slurm_cluster); }},
 });
 
 }  // namespace

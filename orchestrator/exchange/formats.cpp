@@ -68,6 +68,9 @@ std::string labels_of(const ExportRow& row) {
             fmt::format(",subject={},port={},peer_node={},peer={},members={}", value(name_of(kind)),
                         value(result.subject.port), value(result.subject.peer_node),
                         value(result.subject.peer), value(result.subject.members));
+    if (const auto cluster = fact(row.report.host, host_fact::slurm_cluster);
+        cluster != unavailable)
+        labels += ",slurm_cluster=" + value(cluster);
     return labels;
 }
 
@@ -97,7 +100,7 @@ Section gauge(std::string_view name, std::string_view help,
 /// Those columns of a result that say whose samples they are, and of what.
 constexpr auto identity_columns = std::to_array<std::string_view>(
     {"node", "device", "model", "backend", "metric", "unit", "run_id", "timer", "method", "mode",
-     "subject", "port", "peer_node", "peer", "members"});
+     "subject", "port", "peer_node", "peer", "members", "slurm_cluster"});
 constexpr auto sample_columns = std::to_array<std::string_view>({"burst", "sample", "value"});
 
 /// An imported table may call a parameter `mode`, or anything else.

@@ -370,7 +370,8 @@ ImportRow RowReader::read_row() {
                   .spelling = std::hash<std::string>()(text("metric") + ' ' + as_spelt("params")),
                   .run_id = text("run_id"),
                   .run_started = number("run_started"),
-                  .host = facts_among({{host_fact::cpu, name("host_cpu")}}),
+                  .host = facts_among({{host_fact::cpu, name("host_cpu")},
+                                       {host_fact::slurm_cluster, text("slurm_cluster")}}),
                   .result = read_result()};
     if (row.run_started < 0 || row.run_started > 1e11)
         refuse("run_started", "is not a time in seconds since 1970");

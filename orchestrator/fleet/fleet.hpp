@@ -275,6 +275,7 @@ std::span<const Absence> about(const std::vector<Absence>& all, std::optional<st
 
 struct Fleet {
     std::vector<RunInfo> runs;        // oldest first
+    std::set<std::size_t> retests;    // those of `runs` that lie in another's `retest` folder
     std::vector<Node> nodes;          // with a report or a link, by name; gpu2 comes before gpu10
     std::vector<Device> devices;      // by node, then PCI address, then id
     std::vector<Device> others;       // the nodes, ports and groups that results are about, by node

@@ -216,6 +216,7 @@ struct FleetBuilder::State {
         std::map<std::size_t, Run*> oldest_first;
         for (auto& [number, run] : runs) oldest_first[places[number]] = &run;
         for (const auto& [place, run] : oldest_first) {
+            if (run->is_retest) fleet.retests.insert(place);
             // An import knows less of a metric than the benchmark that measured it.
             const bool overrules = fleet.runs[place].origin != Origin::imported;
             for (auto& [name, metric] : run->metrics)

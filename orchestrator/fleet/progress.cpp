@@ -23,14 +23,17 @@ bool is_owed(const Result& row) {
 RunProgress progress_of(const store::StoredRun& run, Progress& whole) {
     std::map<std::string, std::filesystem::path> files;
     for (const std::filesystem::path& file : run.reports) files[file.stem()] = file;
-    const auto take_report = [&](const ExpectedNode& node) -> std::optional<NodeReport> {
-        const auto file = files.extract(store::safe_file_name(node.name));
+    const auto read = [&](const std::filesystem::path& file) -> std::optional<NodeReport> {
         try {
-            if (file) return store::read_report(file.mapped(), {.readings = false});
+            return store::read_report(file, {.readings = false});
         } catch (const InputError& error) {
             whole.unreadable.emplace_back(error.what());
+            return std::nullopt;
         }
-        return std::nullopt;
+    };
+    const auto take_report = [&](const ExpectedNode& node) {
+        const auto file = files.extract(store::safe_file_name(node.name));
+        return file ? read(file.mapped()) : std::nullopt;
     };
 
     ProgressCounter counter(run.manifest, whole.attempt, wall_time());
@@ -39,7 +42,13 @@ RunProgress progress_of(const store::StoredRun& run, Progress& whole) {
     });
     for (const ExpectedNode& node : run.manifest.nodes)
         if (auto report = take_report(node)) counter.add(std::move(*report));
-    return std::move(counter).finish();
+    if (!run.is_loose) return std::move(counter).finish();
+
+    for (const std::filesystem::path& file : run.reports)
+        if (auto report = read(file)) counter.add(std::move(*report));
+    RunProgress progress = std::move(counter).finish();
+    progress.nodes = run.reports.size();
+    return progress;
 }
 
 }  // namespace
@@ -152,8 +161,10 @@ RunProgress ProgressCounter::finish() && {
 
 Progress read_progress(const std::filesystem::path& folder) {
     const store::StoredRun first = store::open_run(folder);
-    if (!first.is_whole) throw InputError(folder.string() + ": not a run's folder");
+    if (!first.is_whole && !first.is_loose)
+        throw InputError(folder.string() + ": not a run's folder");
     Progress progress{.attempt = store::liveness_of(first.path)};
+    if (first.is_loose) progress.unreadable.push_back(store::loose_reports_note(folder));
     for (const store::StoredRun* run = &first; run != nullptr; run = run->retest.get()) {
         progress.runs.push_back(progress_of(*run, progress));
         progress.has_journals |= run->has_journals;

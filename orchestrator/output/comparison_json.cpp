@@ -5,6 +5,7 @@
 #include "orchestrator/hostlist/hostlist.hpp"
 #include "orchestrator/output/comparison_formats.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::output {
@@ -208,6 +209,18 @@ void write_json(std::ostream& out, const compare::History& history) {
     out << ",\n";
     write_array(out, "shifts", history.shifts,
                 [&](const compare::Shift& shift) { return shift_json(history, shift); });
+    out << ",\n";
+    write_array(out, "unreported", history.unreported, [&](const compare::Unreported& each) {
+        return Json{{"run_id", history.fleet.runs[each.run].id}, {"node", each.node}};
+    });
+    out << ",\n";
+    write_array(out, "uplinks", history.uplinks, [&](const verdict::UplinkInRun& each) {
+        return Json{{"run_id", history.fleet.runs[each.run].id},
+                    {"switch", each.verdict.network_switch},
+                    {"port", each.verdict.subject.port},
+                    {"verdict", name_of(each.verdict.grade)},
+                    {"message", text::chief_fault(each.verdict)}};
+    });
     out << ",\n";
     write_array(out, "devices", history.devices,
                 [&](const compare::DeviceHistory& device) { return device_json(history, device); });

@@ -4,6 +4,7 @@
 #include "orchestrator/exchange/csv_cell.hpp"
 #include "orchestrator/output/comparison_formats.hpp"
 #include "orchestrator/text/format.hpp"
+#include "orchestrator/text/wording.hpp"
 #include "orchestrator/text/words.hpp"
 
 namespace shakedown::output {
@@ -57,6 +58,12 @@ std::string_view event_at(const compare::DeviceHistory& device, const fleet::Fig
     return "";
 }
 
+constexpr std::string_view no_figure = ",,,,,,,,,,,";
+
+std::string run_cells(const RunInfo& run) {
+    return csv_cells(run.id, text::iso_time(run.started), name_of(run.origin));
+}
+
 void write_device_lines(std::ostream& out, const compare::History& history,
                         const compare::DeviceHistory& device) {
     std::vector<std::vector<double>> values;
@@ -64,11 +71,11 @@ void write_device_lines(std::ostream& out, const compare::History& history,
     for (const fleet::Figure* figure : device.figures) values.push_back(device.values_of(*figure));
     for (std::size_t row = 0; row < device.rows.size(); ++row) {
         const auto& [visit, faults] = device.rows[row];
-        const RunInfo& run = history.run_of(device.rows[row]);
-        const std::string start = csv_cells(
-            device.id, device.model, if_known(device.serial), run.id, text::iso_time(run.started),
-            name_of(run.origin), visit->node, if_known(visit->driver), if_known(visit->vbios),
-            faults.empty() ? "" : faults.front());
+        const std::string start =
+            csv_cells(device.id, device.model, if_known(device.serial)) + ',' +
+            run_cells(history.run_of(device.rows[row])) + ',' +
+            csv_cells(visit->node, if_known(visit->driver), if_known(visit->vbios),
+                      faults.empty() ? "" : faults.front());
         const std::string folder = csv_cell(history.folders[visit->run]);
         bool has_figure = false;
         for (std::size_t i = 0; i < values.size(); ++i) {
@@ -84,8 +91,15 @@ void write_device_lines(std::ostream& out, const compare::History& history,
                 << ',' << folder << ',' << event_at(device, *device.figures[i], row) << '\n';
         }
         // A run in which the device gave no figure at all must still show.
-        if (!has_figure) out << start << ",,,,,,,,,,," << folder << ",\n";
+        if (!has_figure) out << start << no_figure << folder << ",\n";
     }
+}
+
+/// Of what has no figures of its own: a node that gave no report, or an uplink.
+void write_fault_line(std::ostream& out, const compare::History& history, std::size_t run,
+                      const std::string& name, const std::string& node, const std::string& fault) {
+    out << csv_cells(name, "", "") << ',' << run_cells(history.fleet.runs[run]) << ','
+        << csv_cells(node, "", "", fault) << no_figure << csv_cell(history.folders[run]) << ",\n";
 }
 
 }  // namespace
@@ -105,6 +119,10 @@ void write_csv(std::ostream& out, const compare::History& history) {
            "params,unit,better,value,change,timer,method,mode,folder,event\n";
     for (const compare::DeviceHistory& device : history.devices)
         write_device_lines(out, history, device);
+    for (const auto& [run, node] : history.unreported)
+        write_fault_line(out, history, run, node, node, "no_report");
+    for (const auto& [run, uplink] : history.uplinks)
+        write_fault_line(out, history, run, uplink.label(), "", text::complaint(uplink));
 }
 
 }  // namespace shakedown::output

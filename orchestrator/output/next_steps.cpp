@@ -87,6 +87,7 @@ NextSteps next_steps(const verdict::Assessment& assessment) {
         std::ranges::move(drain_commands(assessment, nodes), std::back_inserter(steps.drain));
         std::ranges::move(retest_commands(assessment, nodes), std::back_inserter(retests));
     }
+    if (fleet.clusters.size() == 1) steps.cluster = fleet.clusters.front();
     steps.retest = text::join(retests, "; ");
     return steps;
 }

@@ -29,6 +29,7 @@ SlurmNodes slurm_nodes(const std::vector<std::string>& nodes, const fleet::Fleet
 struct NextSteps {
     std::vector<std::string> exclude;    // --exclude='gpu[01-02]', for each cluster
     std::vector<std::string> drain;      // an scontrol command for each reason
+    std::string cluster;                 // whose nodes they are, where the commands do not say
     std::string retest;                  // sbatch commands, on one line
     std::vector<std::string> unusable;   // nodes that these leave out: no host names,
     std::vector<std::string> ambiguous;  // and names of several machines

@@ -45,29 +45,18 @@ bool inflate_into(std::span<char> bytes, std::string_view stream) {
 /// The four bytes that HDF5's filter appends: one's-complement sums of big-endian 16-bit words.
 std::string fletcher32(std::string_view bytes) {
     const auto fold = [](std::uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 0xffff + 1; };
-    const auto byte = [&](std::size_t at) -> std::uint32_t {
-        return static_cast<unsigned char>(bytes[at]);
-    };
     std::uint64_t low = 0;
     std::uint64_t high = 0;
-    // Each word counts once for every word from it to the end. In this form the loop vectorises.
-    constexpr std::size_t most_words = 256;
-    for (; bytes.size() > 1; low = fold(low), high = fold(high)) {
-        const auto words = static_cast<std::uint32_t>(std::min(bytes.size() / 2, most_words));
-        std::uint32_t sum = 0;
-        std::uint32_t weighted = 0;
-        for (std::size_t i = 0; i < words; ++i) {
-            const std::uint32_t word = byte(2 * i) << 8 | byte(2 * i + 1);
-            sum += word;
-            weighted += word * static_cast<std::uint32_t>(words - i);
-        }
-        high += low * words + weighted;
-        low += sum;
-        bytes.remove_prefix(2 * words);
-    }
-    if (!bytes.empty()) {
-        low = fold(low + (byte(0) << 8));
-        high = fold(high + low);
+    const auto add = [&](unsigned char first, unsigned char second) {
+        low += std::uint64_t{first} << 8 | second;
+        high += low;
+    };
+    for (std::size_t start = 0; start < bytes.size(); start += chunk_bytes) {
+        const std::string_view part = bytes.substr(start, chunk_bytes);
+        for (std::size_t at = 1; at < part.size(); at += 2) add(part[at - 1], part[at]);
+        if (part.size() % 2 != 0) add(part.back(), 0);
+        low = fold(low);
+        high = fold(high);
     }
     return {static_cast<char>(low), static_cast<char>(low >> 8), static_cast<char>(high),
             static_cast<char>(high >> 8)};

@@ -6,6 +6,7 @@
 
 #include "orchestrator/store/errors.hpp"
 #include "orchestrator/store/manifest.hpp"
+#include "orchestrator/store/not_a_run.hpp"
 #include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/report_file.hpp"
 #include "orchestrator/store/report_layout.hpp"
@@ -26,7 +27,11 @@ void require_hdf5(const std::filesystem::path& path) {
     constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
     const std::string start = InputFile(path).read(signature.size());
     if (start.empty()) throw DamagedFile(path, "the file is empty");
-    if (!signature.starts_with(start)) throw BadFile(path, "not a Shakedown report (not HDF5)");
+    if (!signature.starts_with(start)) {
+        const std::string what = what_file_is(path);
+        throw BadFile(path,
+                      "not a Shakedown report" + (what.empty() ? " (not HDF5)" : ", but " + what));
+    }
     if (start.size() < signature.size()) throw DamagedFile(path, "the report is truncated");
 }
 

@@ -101,12 +101,14 @@ bool is_receipt(std::string_view name) {
     return as_receipt(name).has_value();
 }
 
-bool is_sealed(const fs::path& run, const fs::path& name, const ChecksumList& list) {
+bool is_sealed(const fs::path& run, const fs::path& name, const ChecksumList& list,
+               std::string digest) {
     const fs::path file = run / name;
     if (!is_present(file)) throw DamagedFile(file, "missing");
     if (!fs::is_regular_file(file)) throw DamagedFile(file, "not a plain file");
+    if (digest.empty()) digest = sha256_of_file(file);
     // A live run may replace and seal the file at any moment, so only one that stays is damaged.
-    for (std::string digest = sha256_of_file(file);;) {
+    for (;;) {
         if (list.has(name, digest)) return true;
         // Receipts first: one goes only after the list has its digest.
         if (has_receipt(file, digest)) return false;

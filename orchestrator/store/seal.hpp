@@ -31,9 +31,10 @@ private:
 bool is_receipt(std::string_view name);
 
 /// Whether the run's list has the file as it is; false if only a receipt has. Throws BadFile if
-/// neither has. `name` is its path within the run, and `list` may be out of date.
+/// neither has. `name` is its path within the run, and `list` may be out of date. So
+/// may `digest`, which is the file's if the caller has taken it already.
 bool is_sealed(const std::filesystem::path& run, const std::filesystem::path& name,
-               const ChecksumList& list);
+               const ChecksumList& list, std::string digest = {});
 
 /// Throws BadFile if the file differs from what was written, or nothing says what that was.
 void require_unchanged(const std::filesystem::path& run, const std::filesystem::path& name);

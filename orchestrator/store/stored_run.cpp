@@ -87,13 +87,9 @@ StoredRun open_loose_reports(const fs::path& folder) {
     return run;
 }
 
-StoredRun open_report(const fs::path& file) try {
+StoredRun open_report(const fs::path& file) {
     return {
         .path = file, .manifest = manifest_in_report(file), .reports = {file}, .is_whole = false};
-} catch (const BadFile&) {
-    const std::string what = what_file_is(file);
-    if (what.empty()) throw;
-    throw BadFile(file, "not a Shakedown report, but " + what);
 }
 
 /// What a retest, and any retest of that, holds or should hold of one node. Null if nothing.
@@ -196,8 +192,9 @@ std::vector<StoredRun> unreported_beside(const std::vector<StoredRun>& given) {
 }
 
 FoundRuns find_runs(const fs::path& folder) {
-    if (!is_folder(folder))
-        throw BadFile(folder, is_present(folder) ? "not a folder" : "no such folder");
+    if (!is_present(folder)) throw BadFile(folder, "no such folder");
+    if (const std::string what = what_file_is(folder); !is_folder(folder))
+        throw BadFile(folder, what.empty() ? "not a folder" : "not a folder, but " + what);
     std::set<fs::path> seen;
     FoundRuns found;
     gather_runs(folder, seen, found);

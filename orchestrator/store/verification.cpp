@@ -41,6 +41,10 @@ Verification verify_loose_reports(const StoredRun& run) {
 
 }  // namespace
 
+void Verifier::know_digest(const fs::path& file, std::string digest) {
+    digests_[file] = std::move(digest);
+}
+
 void Verifier::check_manifest(const fs::path& run) {
     const fs::path list_file = run / layout::checksum_file;
     try {
@@ -108,7 +112,7 @@ const ChecksumList* Verifier::list_of(const fs::path& run) {
 
 void Verifier::check_file(const fs::path& run, const fs::path& name) {
     try {
-        if (is_sealed(run, name, lists_.at(run)))
+        if (is_sealed(run, name, lists_.at(run), digests_[run / name]))
             ++found_.sound_files;
         else
             found_.unsealed.push_back((run / name).string() +

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "orchestrator/store/checksums.hpp"
@@ -29,9 +30,12 @@ struct Verification {
 /// folder's loose reports. Throws InputError for any other path.
 Verification verify(const std::filesystem::path& path);
 
-/// The parts of `verify`. They use no HDF5, so any thread may call them.
+/// The parts of `verify`.
 class Verifier {
 public:
+    /// Spares it the reading of that file.
+    void know_digest(const std::filesystem::path& file, std::string digest);
+
     /// SHA256SUMS itself, and run.json.
     void check_manifest(const std::filesystem::path& run);
 
@@ -49,6 +53,7 @@ private:
     void check_file(const std::filesystem::path& run, const std::filesystem::path& name);
 
     std::map<std::filesystem::path, ChecksumList> lists_;
+    std::unordered_map<std::string, std::string> digests_;  // by file
     Verification found_;
 };
 

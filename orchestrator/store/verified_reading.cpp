@@ -23,9 +23,8 @@ struct Checksummed {
     std::vector<std::pair<std::filesystem::path, const StoredRun*>> unlisted;
 };
 
-Checksummed check_sums(const std::vector<const StoredRun*>& runs) {
+Checksummed check_sums(Verifier& verifier, const std::vector<const StoredRun*>& runs) {
     Checksummed checked;
-    Verifier verifier;
     for (const StoredRun* run : runs) {
         if (!run->manifest_damage.empty())
             checked.damage.push_back(
@@ -59,24 +58,32 @@ std::vector<RunDamage> read_and_verify(std::span<const StoredRun> runs, const Re
         }
     }
 
-    auto checking = std::async(std::launch::async, check_sums, std::cref(with_retests));
+    // Hashing first brings the file in from the disk, for which no thread then waits inside HDF5.
+    const auto hash_and_read = [&](const std::filesystem::path& file, const StoredRun* run) {
+        std::error_code unknown;
+        std::string digest = is_regular_file(file, unknown) ? sha256_of_file(file) : "";
+        return std::pair(std::move(digest), read(file, *run));
+    };
+    Verifier verifier;
     std::map<std::filesystem::path, RunDamage> damaged;
-    std::deque<std::future<NodeReport>> ahead;
+    std::deque<std::future<std::pair<std::string, NodeReport>>> ahead;
     auto next = reports.begin();
     for (const auto& [real, source] : reports) {
         for (; next != reports.end() && ahead.size() < reports_ahead; ++next)
-            ahead.push_back(std::async(std::launch::async, std::cref(read), next->second.first,
-                                       std::cref(*next->second.second)));
-        std::future<NodeReport> report = std::move(ahead.front());
+            ahead.push_back(std::async(std::launch::async, hash_and_read, next->second.first,
+                                       next->second.second));
+        auto reading = std::move(ahead.front());
         ahead.pop_front();
         try {
-            take(report.get(), source.first);
+            auto [digest, report] = reading.get();
+            verifier.know_digest(source.first, std::move(digest));
+            take(report, source.first);
         } catch (const InputError& error) {
             damaged.try_emplace(real, RunDamage{{source.first, error.what()}, source.second});
         }
     }
 
-    const Checksummed checked = checking.get();
+    const Checksummed checked = check_sums(verifier, with_retests);
     for (const RunDamage& damage : checked.damage)
         damaged.try_emplace(real_path(damage.file), damage);
     for (const auto& [file, run] : checked.unlisted) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "orchestrator/hostlist/hostlist.hpp"
@@ -31,6 +32,14 @@ public:
     explicit HistoryLog(const History& history) : history_(history) {
         for (const compare::Shift& shift : history.shifts) add_shift(shift);
         for (const DeviceHistory& device : history.devices) add_device(device);
+        for (const auto& [run, node] : history.unreported)
+            entries_[{run, Kind::vanishing, SubjectKind::node, "gave no report"}].nodes.push_back(
+                node);
+        for (const auto& [run, uplink] : history.uplinks) {
+            Entry& entry = entries_[{run, Kind::fault, uplink.kind(), chief_fault(uplink)}];
+            entry.nodes.push_back(uplink.network_switch);
+            entry.names.push_back(subject_name(uplink));
+        }
     }
 
     std::vector<Happening> in_order() const {
@@ -152,6 +161,12 @@ std::string happenings_in_short(const History& history) {
     });
     count(" that vanished", [](const DeviceHistory& device) { return !device.vanishings.empty(); });
     count(" with a dip", [](const DeviceHistory& device) { return !device.dips.empty(); });
+    std::set<std::string> nodes;
+    for (const auto& [run, node] : history.unreported) nodes.insert(node);
+    if (!nodes.empty()) parts.push_back(counted(nodes.size(), "node") + " that missed a run");
+    std::set<std::string> uplinks;
+    for (const auto& [run, uplink] : history.uplinks) uplinks.insert(uplink.label());
+    if (!uplinks.empty()) parts.push_back(counted(uplinks.size(), "uplink") + " with a fault");
     if (!history.shifts.empty())
         parts.push_back(counted(history.shifts.size(), "fleet-wide shift"));
     return in_words(parts);

@@ -20,7 +20,7 @@ struct Happening {
     std::string where;  // one or two by name, or else a host list
 };
 
-/// By run: changes, shifts, faults, vanished GPUs, the beginnings of drift, and dips.
+/// By run: changes, shifts, faults, vanished GPUs and nodes, the beginnings of drift, and dips.
 std::vector<Happening> happenings(const compare::History& history);
 
 /// `8 devices and 2 ports`; empty if it holds for none.

@@ -1,3 +1,5 @@
+#include "orchestrator/verdict/uplinks.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -27,15 +29,15 @@ struct Owed {
 
 class UplinkCheck {
 public:
-    UplinkCheck(const FabricRecord& record, const Context& context)
-        : record_(record), layout_(record.layout()), context_(context), fleet_(context.fleet) {}
+    UplinkCheck(const FabricRecord& record, const Fleet& fleet, const Rules& rules, Notes& notes)
+        : record_(record), layout_(record.layout()), fleet_(fleet), rules_(rules), notes_(notes) {}
 
     void check(const FabricPhase& phase) {
         LoadedRounds rounds = loaded_rounds(phase);
         check_contact(rounds);
         if (rounds.rate == nullptr) return;
         check_rate(rounds);
-        for (const Limit& limit : context_.rules.limits)
+        for (const Limit& limit : rules_.limits)
             if (limit.model.empty() && has_value(limit.min) &&
                 limit.applies_to(fleet_.quantities[rounds.rate->quantity]))
                 check_limit(limit, rounds);
@@ -67,7 +69,7 @@ private:
     }
 
     double tolerance_of(const LoadedRounds& rounds) const {
-        return context_.rules.tolerance_of(fleet_.metric_of(rounds.rate->quantity));
+        return rules_.tolerance_of(fleet_.metric_of(rounds.rate->quantity));
     }
 
     const Link* rate_in(const FabricPhase& phase) const {
@@ -180,8 +182,8 @@ private:
     }
 
     void check_rate(LoadedRounds& rounds) {
-        const std::vector<fabric::Try> tries = tries_of_rate(
-            rounds.loads, layout_.uplinks, {tolerance_of(rounds), context_.rules.distance});
+        const std::vector<fabric::Try> tries =
+            tries_of_rate(rounds.loads, layout_.uplinks, {tolerance_of(rounds), rules_.distance});
         Slowness& slow = slow_[nullptr];
         for (const Accused& accused : settle(slow, tries)) {
             const Load& load = rounds.loads[accused.telling];
@@ -232,15 +234,16 @@ private:
         for (const auto& [rail, share] : usual_shares(rounds.loads, layout_.uplinks)) {
             if (share >= 1 - tolerance_of(rounds)) continue;
             const auto tenths = static_cast<std::uint64_t>(std::lround(10 / share));
-            context_.notes[{.topic = Topic::oversubscribed, .found = tenths}].names.insert(
+            notes_[{.topic = Topic::oversubscribed, .found = tenths}].names.insert(
                 layout_.ports[layout_.kinds[rail].front()].name);
         }
     }
 
     const FabricRecord& record_;
     const fabric::Layout& layout_;
-    const Context& context_;
     const Fleet& fleet_;
+    const Rules& rules_;
+    Notes& notes_;
     ChargesByEnd dead_;
     std::map<const Limit*, Slowness> slow_;  // under null, against other leaves
     std::set<std::uint32_t> faulty_;
@@ -250,9 +253,25 @@ private:
 
 std::set<std::uint32_t> check_uplinks(const FabricRecord& record, const Context& context,
                                       Verdict& verdict) {
-    UplinkCheck check(record, context);
+    UplinkCheck check(record, context.fleet, context.rules, context.notes);
     for (const FabricPhase& phase : record.phases()) check.check(phase);
     return std::move(check).finish(verdict);
+}
+
+std::vector<UplinkInRun> faulty_uplinks_by_run(const Fleet& fleet, const Rules& rules) {
+    const FabricRecord record(fleet);
+    std::vector<UplinkInRun> faulty;
+    for (auto phase = record.phases().begin(); phase != record.phases().end();) {
+        const std::size_t run = phase->run;
+        Verdict alone;
+        UplinkCheck check(record, fleet, rules, alone.notes);
+        for (; phase != record.phases().end() && phase->run == run; ++phase) check.check(*phase);
+        std::move(check).finish(alone);
+        conclude(alone);
+        for (SubjectVerdict& uplink : alone.subjects)
+            if (uplink.grade != Grade::pass) faulty.push_back({run, std::move(uplink)});
+    }
+    return faulty;
 }
 
 }  // namespace shakedown::verdict

@@ -38,7 +38,37 @@ TEST(LikeHosts, AreNotTheSameKindsInOtherProportions) {
     EXPECT_EQ(rows[2].hosts(), Hosts::unlike);
 
     const std::vector<NamedFleet> even = {site("x", {1}, {2}), site("y", {1, 1}, {2, 2})};
-    EXPECT_THAT(rows_between(even), ElementsAre(testing::Property(&Row::hosts, Hosts::like)));
+    EXPECT_EQ(rows_between(even).back().hosts(), Hosts::like);
+}
+
+TEST(LikeHosts, OfSeveralKindsHideNoLossOnAnyOfThem) {
+    const auto site = [](const char* name, double slow, double fast) {
+        return named(name, {in_host("Slow", node_with("a", {slow, slow, slow})),
+                            in_host("Fast", node_with("b", {fast, fast}))});
+    };
+    const auto check = [&](double slow, double fast, const std::vector<std::string>& hosts) {
+        const std::vector<NamedFleet> runs = {site("old", 100, 200), site("new", slow, fast)};
+        const Comparison comparison = compare_groups(runs);
+        const Answer answer = answer_of(comparison.sections.at(0), Breadth::headlines);
+        EXPECT_EQ(text::each_of(answer.rows, &Row::host), hosts);
+        ASSERT_EQ(answer.standings.at(1).size(), 1U);
+        EXPECT_EQ(answer.standings[1][0].outcome, Outcome::worse);
+        EXPECT_DOUBLE_EQ(answer.standings[1][0].most, 1.25);
+    };
+    check(80, 160, {"Slow"});
+    check(100, 160, {"Slow", "Fast"});
+}
+
+TEST(LikeHosts, SetEachGroupAgainstTheFirstWhereTheyCan) {
+    const std::vector<NamedFleet> runs = {
+        named("", {in_host("Slow", node_with("a", {100})), in_host("Slow", node_with("b", {90})),
+                   in_host("Fast", node_with("c", {200})), in_host("Fast", node_with("d", {200})),
+                   in_host("Fast", node_with("e", {200}))})};
+    const Comparison comparison = compare_groups(runs, {{Grouping::node}});
+    const Answer answer = answer_of(comparison.sections.at(0), Breadth::headlines);
+    EXPECT_THAT(text::each_of(answer.rows, &Row::host), ElementsAre("Fast", "Slow", ""));
+    EXPECT_EQ(answer.standings.at(1).at(0).hosts, Hosts::like);
+    EXPECT_EQ(answer.standings.at(2).at(0).hosts, Hosts::unlike);
 }
 
 TEST(LikeHosts, AreTheSharedNodesWhereNoCpuIsKnown) {
@@ -118,6 +148,34 @@ TEST(Variability, GivesTheTailAndTheFallOfJitterARatioEach) {
     EXPECT_EQ(found["copy.rate.p99 "], std::pair(60.0, 3.0));
     EXPECT_EQ(found["copy.rate.max "], std::pair(120.0, 3.0));
     EXPECT_EQ(found["copy.jitter.fall us=2..1000"], std::pair(50.0, 5.0));
+}
+
+TEST(Variability, OfJitterIsUnclearBetweenSingleDevices) {
+    const auto outcome = [](const std::vector<double>& a, const std::vector<double>& b) {
+        std::vector reports{node_with("a", a), node_with("b", b)};
+        for (NodeReport& report : reports)
+            for (Result& result : report.results)
+                result.metric = report.metrics[0].name = "copy.jitter";
+        return rows_between(two_runs(reports[0], reports[1])).at(0).cells[1].outcome;
+    };
+    EXPECT_EQ(outcome({2}, {40}), Outcome::no_clear_difference);
+    EXPECT_EQ(outcome({2, 2}, {2.1, 2.1}), Outcome::no_clear_difference);
+    EXPECT_EQ(outcome({2, 3}, {30, 40}), Outcome::better);
+}
+
+TEST(Answer, SpeaksOnlyOfVariantsThatItCouldShow) {
+    const auto with_variants = [](const std::vector<double>& values) {
+        NodeReport report = node_with("a", values);
+        report.results[0].judged = true;
+        report.results[1].device = "0";
+        report.results[1].params = "api=other";
+        return report;
+    };
+    const std::vector<NamedFleet> runs = two_runs(with_variants({10, 10}), with_variants({11, 20}));
+    const Comparison comparison = compare_groups(runs);
+    const Answer answer = answer_of(comparison.sections.at(0), Breadth::headlines);
+    ASSERT_EQ(answer.rows.size(), 1U);
+    EXPECT_DOUBLE_EQ(answer.standings.at(1).at(0).most, answer.rows[0]->cells[1].ratio);
 }
 
 TEST(Answer, HidesNoVariantThatGoesTheOtherWay) {

@@ -171,6 +171,27 @@ TEST_F(HistoryTest, TellsADipThatRecoveredFromDrift) {
     EXPECT_THAT(device_with({100, 96, 100, 120, 100}).dips, testing::IsEmpty());
 }
 
+TEST_F(HistoryTest, ShowsADipFromItsStartUntilItIsWithinTheTolerance) {
+    const auto dip = [](std::size_t began, std::size_t recovered, double depth) {
+        return testing::ElementsAre(
+            testing::FieldsAre(testing::_, began, recovered, testing::DoubleNear(depth, 1e-9)));
+    };
+    EXPECT_THAT(device_with({100, 100, 60, 97, 97}).dips, dip(2, 3, 0.4));
+    EXPECT_THAT(device_with({100, 97, 94, 91, 88, 100}).dips, dip(1, 5, 0.12));
+    EXPECT_THAT(device_with({100, 100, 99, 80, 100}).dips, dip(3, 4, 0.2));
+    EXPECT_THAT(device_with({100, 100, 94.9, 95.1, 94.9, 95.1}).dips, testing::IsEmpty());
+}
+
+TEST_F(HistoryTest, FindsANodeByItsPlainNameAmongSeveralClusters) {
+    std::vector reports{node_on(1, "a", {1}), node_on(2, "a", {1})};
+    reports[0].host[host_fact::slurm_cluster] = "ours";
+    reports[1].host[host_fact::slurm_cluster] = "theirs";
+    History history = history_of(reports);
+    history.keep_devices("a");
+    EXPECT_THAT(text::each_of(history.devices, &DeviceHistory::node),
+                testing::ElementsAre("ours/a", "theirs/a"));
+}
+
 TEST_F(HistoryTest, ShowsEachNewFaultOnceAndByTheRules) {
     std::vector<NodeReport> reports;
     for (const auto& [before, after] : {std::pair{0U, 0U}, {0U, 2U}, {2U, 2U}, {3U, 3U}}) {

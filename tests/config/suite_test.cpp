@@ -163,6 +163,18 @@ TEST(SuiteOverrides, SetReachesEveryKey) {
                 ElementsAre("latency.shared"));
 }
 
+TEST(SuiteOverrides, AParameterNeedsItsBenchmarkOnlyWhereSeveralHaveIt) {
+    std::vector<BenchmarkInfo> catalog = small_catalog();
+    catalog[2].parameters = catalog[0].parameters;
+    const auto resolved = [&](const std::vector<std::string>& only) {
+        return resolve_suite(parse_yaml("seed: 1", "s.yaml"), {.set = {"args=0..2"}, .only = only},
+                             catalog);
+    };
+    EXPECT_THAT(resolved({"launch"}).tasks.at(0).settings.at("args"), ElementsAre("0", "1", "2"));
+    EXPECT_THAT([&] { resolved({}); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(
+                                           "launch.queued.args or latency.shared.args")));
+}
+
 TEST(SuiteOverrides, ABadSetIsNamed) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"timeout", "write KEY=VALUE"},

@@ -168,6 +168,31 @@ def test_history_takes_only_and_rules(eventful, tmp_path):
     assert "`atomik` names no metric" in refused.stderr
 
 
+@pytest.mark.parametrize("fault", ["cut_uplink:leaf2:rail0", "slow_uplink:leaf2:rail0:40%"])
+def test_history_gives_the_run_in_which_an_uplink_was_at_fault(tmp_path, fault):
+    for number, faults in enumerate(([], ["--fault", fault], [])):
+        options = ["--nodes", 16, "--run", number, *faults]
+        run(TEST_BIN / "generate-fabric", tmp_path / f"job{number}", *options)
+    found = history(tmp_path)
+    assert [(each["run_id"], each["switch"], each["port"]) for each in found["uplinks"]] == [
+        (found["runs"][1]["run_id"], "leaf2", "rail0")
+    ]
+    text = shakedown("history", tmp_path).stdout
+    assert "32 ports in 3 runs" in text and "leaf2's uplink on rail0" in text
+    rows = csv.DictReader(io.StringIO(shakedown("history", tmp_path, "--format", "csv").stdout))
+    assert [(row["device"], row["folder"]) for row in rows if row["fault"]] == [
+        ("leaf2 rail0", str(tmp_path / "job1"))
+    ]
+
+
+def test_history_gives_the_run_in_which_a_node_gave_no_report(tmp_path):
+    for number, faults in enumerate(([], ["--fault", "missing_node node=1"], [])):
+        generate(tmp_path / f"job{number}", "--nodes", "2:v100", "--run", number, *faults)
+    found = history(tmp_path)
+    assert found["unreported"] == [{"run_id": found["runs"][1]["run_id"], "node": "gpu02"}]
+    assert "job1\n    - gpu02: gave no report" in shakedown("history", tmp_path).stdout
+
+
 def test_history_says_what_an_xid_means(tmp_path):
     generate(tmp_path / "run", "--nodes", "1:k20", "--detail", "lean", "--fault", "xid")
     assert "NVIDIA's advice" in " ".join(shakedown("history", tmp_path).stdout.split())

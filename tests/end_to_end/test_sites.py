@@ -22,13 +22,34 @@ def inbox(ours, tmp_path):
 
 def test_every_reading_command_takes_a_folder_of_reports(inbox, tmp_path):
     page = tmp_path / "page.html"
-    for command in (["show"], ["check"], ["export"], ["compare", "--by", "node"]):
+    for command in (["show"], ["check"], ["export"], ["compare", "--by", "node"], ["status"]):
         done = shakedown(*command, inbox)
-        assert "gpu03" in done.stdout or "gpu[01-03]" in done.stdout or "3 nodes" in done.stdout
+        assert any(s in done.stdout for s in ("gpu03", "gpu[01-03]", "3 nodes", "3 of 3 done"))
         assert "missing nodes cannot be seen" in " ".join((done.stdout + done.stderr).split())
     shakedown("report", inbox, "-o", page)
     assert "missing nodes cannot be seen" in page.read_text()
-    shakedown("baseline", inbox, "-o", tmp_path / "baseline.yaml")
+    done = shakedown("baseline", inbox, "-o", tmp_path / "baseline.yaml")
+    assert "missing nodes cannot be seen" in " ".join(done.stderr.split())
+
+
+def test_baseline_names_a_report_that_it_could_not_use(ours, tmp_path):
+    damaged = shutil.copytree(ours, tmp_path / "run")
+    (damaged / "nodes/gpu02.h5").write_bytes(b"")
+    assert "nodes/gpu02.h5" in shakedown("baseline", damaged, "-o", tmp_path / "b.yaml").stderr
+
+
+def test_reports_of_several_runs_are_no_retests(inbox, tmp_path):
+    other = tmp_path / "other"
+    run(TEST_BIN / "generate-fleet", other, "--prefix", "n", "--seed", 2, "--detail", "lean")
+    shutil.copytree(other / "nodes", inbox, dirs_exist_ok=True)
+    text = shakedown("show", inbox, "--only", "latency.shared").stdout
+    assert text.count("Run generated") == 2 and "retest" not in text.lower()
+
+
+@pytest.mark.parametrize("command", ["verify", "runs", "history", "show"])
+def test_a_file_that_is_no_run_is_named_for_what_it_is(tmp_path, command):
+    (tmp_path / "run.tar.gz").write_text("packed")
+    assert "unpack it first" in shakedown(command, tmp_path / "run.tar.gz", status=2).stderr
 
 
 def test_a_damaged_one_among_them_is_no_pass(inbox):

@@ -6,6 +6,7 @@
 
 #include "model/text.hpp"
 #include "orchestrator/exchange/import.hpp"
+#include "orchestrator/store/report_file.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/write_fleet.hpp"
 
@@ -40,6 +41,21 @@ protected:
     bool samples = false;
     ExportOmissions omissions;
 };
+
+TEST_F(Export, NamesTheClusterInEveryForm) {
+    generate("run", 0, {});
+    NodeReport report = store::read_whole_report(folder / "run/nodes/gpu01.h5");
+    report.host[host_fact::slurm_cluster] = "theirs";
+    folder.write("theirs.h5", store::report_image(report));
+    using testing::HasSubstr;
+    EXPECT_THAT(exported({"theirs.h5"}), HasSubstr(",theirs\n"));
+    EXPECT_THAT(exported({"theirs.h5"}, ExportFormat::json),
+                HasSubstr(R"("slurm_cluster":"theirs")"));
+    EXPECT_THAT(exported({"theirs.h5"}, ExportFormat::prometheus),
+                HasSubstr(R"(slurm_cluster="theirs")"));
+    samples = true;
+    EXPECT_THAT(exported({"theirs.h5"}), HasSubstr(",theirs,"));
+}
 
 TEST_F(Export, SurvivesImportWithFailuresAndARetest) {
     generate("run", 0, {{FaultKind::wrong_answer, 0}, {FaultKind::timeout, 1}});
@@ -76,9 +92,10 @@ TEST_F(Export, GivesEachSampleARowAndEachParameterAColumn) {
     using testing::EndsWith;
     const std::string table = exported({"run"});
     EXPECT_THAT(split(table, '\n'),
-                testing::ElementsAre(EndsWith(",members,bytes,id,param_mode,burst,sample,value"),
-                                     EndsWith(",1024,,'=1,0,0,3"), EndsWith(",1024,,'=1,0,1,1.5"),
-                                     EndsWith(",1024,,'=1,1,2,2"), EndsWith(",,007,,,0,4"), ""));
+                testing::ElementsAre(
+                    EndsWith(",members,slurm_cluster,bytes,id,param_mode,burst,sample,value"),
+                    EndsWith(",1024,,'=1,0,0,3"), EndsWith(",1024,,'=1,0,1,1.5"),
+                    EndsWith(",1024,,'=1,1,2,2"), EndsWith(",,007,,,0,4"), ""));
     EXPECT_THAT(omissions.missing, testing::ElementsAre(testing::HasSubstr("of 1 result")));
     EXPECT_THAT(exported({"run"}, ExportFormat::json),
                 testing::HasSubstr(R"("id":"007","param_mode":null,"burst":null,"sample":0,)"));

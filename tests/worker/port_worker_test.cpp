@@ -135,7 +135,7 @@ TEST(PortWorker, BothEndsLearnOfWrongBytesAndStayInStep) {
 
 TEST(PortWorker, ChecksTheLastBitOfABatchAndTakesNoEarlierOneForIt) {
     const Port port(find_port_files("lo").value());
-    Messages messages(port, Memory::host, 64 << 20, 1);
+    Messages messages(port, PortMemory::host, 64 << 20, 1);
     const Batch batch = messages.next_batch(3, messages.largest());
     for (std::uint64_t i = 0; i < batch.count; ++i) {
         const Piece source = messages.source(batch, i);

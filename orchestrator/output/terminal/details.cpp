@@ -124,7 +124,10 @@ void print_like_results(Printer& printer, const Metric& metric, const Results& r
     Table table(std::move(columns));
     for (std::size_t i = 0; i < results.size(); ++i) {
         std::vector<Text> cells = statistics_cells(*results[i], with_p999);
-        cells.insert(cells.begin(), "  " + labels[i].label);
+        const Subject& to = results[i]->subject;
+        const std::string receiver =
+            to.peer_node.empty() ? "" : "to " + fleet::label_of(to.peer_node, to.peer, {}) + "  ";
+        cells.insert(cells.begin(), "  " + receiver + labels[i].label);
         if (results[i]->status == Status::ok)
             cells.emplace_back(
                 text::readable_params(text::other_params(results[i]->details, shared)),
@@ -149,14 +152,14 @@ void for_each_like(Printer& printer, const NodeReport& report, const Results& ow
     const ByName metrics(report.metrics);
     text::ReadingOrder order;
     order.learn(report.run.suite);
-    using Sorted = std::map<std::string, const Result*, hostlist::NaturalOrder>;
+    using Sorted = std::multimap<std::string, const Result*, hostlist::NaturalOrder>;
     std::map<std::string, Sorted, hostlist::NaturalOrder> tables;
     for (const Result* each : own) {
         const Result& result = *each;
         const Metric metric = description_of(metrics, result);
         const std::string table = fmt::format("{}\t{}\t{}", order.key_of(result.task, {&metric}),
                                               result.backend, text::technique_of(result));
-        tables[table][order.key_of(result.task, {&metric, result.params})] = &result;
+        tables[table].emplace(order.key_of(result.task, {&metric, result.params}), &result);
     }
     for (const auto& [table, sorted] : tables) {
         Results results;
@@ -173,7 +176,9 @@ void print_details(Printer& printer, const NodeReport& report) {
         // Such pairs have a matrix.
         if (!result.device.empty() && result.subject.peer_node == report.node.name) continue;
         const auto device = std::ranges::find(report.devices, result.device, &DeviceRecord::id);
-        subjects[{device - report.devices.begin(), result.subject}].push_back(&result);
+        // All that one end sends shares a table.
+        const Subject sender{.port = result.subject.port, .members = result.subject.members};
+        subjects[{device - report.devices.begin(), sender}].push_back(&result);
     }
     for (const auto& [key, own] : subjects) {
         const auto& [place, subject] = key;

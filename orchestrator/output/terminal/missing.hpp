@@ -21,7 +21,7 @@ std::vector<MissingLine> missing_lines(const Fleet& fleet);
 /// Under two headings: what is not ok, and what was left out.
 void print_missing(Printer& printer, const Fleet& fleet);
 
-/// The gaps, and what the files cannot tell, for `history`, which has named the bad files already.
+/// The gaps, and what the files cannot tell, for a command that has named the bad files already.
 void print_gaps(Printer& printer, const Fleet& fleet);
 
 }  // namespace shakedown::output

@@ -84,9 +84,9 @@ void draw_first_of_each_kind(Printer& printer, const Fleet& fleet) {
 }  // namespace
 
 void print_opening(Printer& printer, const Fleet& fleet) {
-    for (const RunInfo& run : fleet.runs)
-        printer.item({&run == &fleet.runs.front() ? "Run " : "Retest ", Style::strong},
-                     run_in_words(run));
+    for (std::size_t run = 0; run < fleet.runs.size(); ++run)
+        printer.item({fleet.retests.contains(run) ? "Retest " : "Run ", Style::strong},
+                     run_in_words(fleet.runs[run]));
     if (const std::string warning = text::origin_warning(fleet.runs); !warning.empty())
         printer.paragraph({warning, Style::warning});
 }

@@ -57,8 +57,14 @@ ExitStatus show_run(Printer& printer, const std::string& run) {
 
 ExitStatus show_results(Printer& printer, const std::string& run,
                         const std::vector<std::string>& patterns) {
-    const Fleet fleet = load_headlines(run);
+    Fleet fleet = load_headlines(run);
     fleet::require_matches(patterns, fleet);
+    std::erase_if(fleet.missing.notes, [&](const fleet::Absence& note) {
+        return !note.quantities.empty() &&
+               std::ranges::none_of(note.quantities, [&](QuantityId id) {
+                   return fleet::any_selects(patterns, fleet.quantities[id].metric);
+               });
+    });
 
     print_opening(printer, fleet);
     std::set<std::filesystem::path> printed;
@@ -68,7 +74,10 @@ ExitStatus show_results(Printer& printer, const std::string& run,
             if (visit.report.empty() || !printed.insert(visit.report).second) continue;
             const NodeReport report = read_for_details(printer, visit.report, patterns);
             if (report.results.empty()) continue;
-            if (visit.run > 0) printer.heading("The retest of " + visit.node);
+            if (fleet.retests.contains(visit.run))
+                printer.heading("The retest of " + visit.node);
+            else if (fleet.runs.size() > fleet.retests.size() + 1)
+                printer.heading(visit.node + " in run " + fleet.runs[visit.run].id);
             print_details(printer, report);
             any_result = true;
         }

@@ -272,7 +272,9 @@ private:
         printer_.heading("To keep a job off these nodes");
         for (const std::string& option : steps.exclude) printer_.line("  " + option);
         if (!steps.drain.empty())
-            printer_.heading("To drain them (Shakedown never changes a node's state)");
+            printer_.heading(fmt::format(
+                "To drain them{} (Shakedown never changes a node's state)",
+                steps.cluster.empty() ? "" : ", only on the cluster `" + steps.cluster + "`"));
         for (const std::string& command : steps.drain) printer_.line("  " + command);
         printer_.heading(fleet_.has_origin(Origin::imported)
                              ? "To measure them with Shakedown (only the tool behind an imported "

@@ -13,6 +13,7 @@
 #include "orchestrator/output/html/wording.hpp"
 #include "orchestrator/store/errors.hpp"
 #include "orchestrator/store/report_file.hpp"
+#include "orchestrator/text/format.hpp"
 #include "orchestrator/text/outline.hpp"
 #include "orchestrator/text/words.hpp"
 
@@ -46,6 +47,15 @@ std::vector<double> samples_behind(const compare::Cell& cell) try {
     return {};
 } catch (const store::DamagedFile&) {
     return {};  // the reservations name it
+}
+
+/// It names the device, whose figures are not the medians in the table.
+std::string lane_label(const compare::Group& group, const compare::Cell& cell) {
+    if (cell.devices == 1) return group.label;
+    const fleet::Device& device = *cell.typical.device;
+    return group.label + ": " +
+           fleet::label_of(cell.typical.fleet->node_of(device).name, text::short_id(device.id),
+                           device.subject);
 }
 
 double place_on_axis(const compare::Row& row) {
@@ -162,7 +172,8 @@ private:
         for (std::size_t i = 0; i < groups_.size(); ++i) {
             if (!row.cells[i].is_compared()) continue;
             if (std::vector<double> samples = samples_behind(row.cells[i]); samples.size() > 1)
-                lanes.push_back({groups_[i].label, {.colour = i}, std::move(samples)});
+                lanes.push_back(
+                    {lane_label(groups_[i], row.cells[i]), {.colour = i}, std::move(samples)});
         }
         if (lanes.empty()) return;
         const bool is_in_answer = std::ranges::count(answer_.rows, &row) > 0;
@@ -170,7 +181,7 @@ private:
             {Topic::distribution, is_in_answer ? 1U : 0U,
              card(title_of(row.metric), subtitle({&row}, row.params),
                   draw_tails(lanes, row.metric.unit),
-                  "Every sample of each group's most typical device; counts on a log scale")});
+                  "Every sample of one typical device of each group; counts on a log scale")});
     }
 
     void add_rates(const ComparedRows& rates) {
@@ -214,12 +225,15 @@ private:
 }  // namespace
 
 ComparisonCharts comparison_charts(const compare::Answer& answer) {
-    constexpr std::size_t places = 4;
+    // Distributions and rates grow with the groups, until a sheet that holds them is illegible.
+    const bool has_room = answer.section->groups.size() <= 3;
+    const std::size_t places = has_room ? 4 : 2;
     constexpr std::size_t most_charts = 60;
     if (answer.section->groups.size() > compare::most_groups_side_by_side) return {};
     std::vector<TopicChart> all = Overlays(answer).draw();
     ComparisonCharts charts;
     for (const Topic topic : {Topic::levels, Topic::distribution, Topic::rates, Topic::jitter}) {
+        if (!has_room && (topic == Topic::distribution || topic == Topic::rates)) continue;
         const auto best = std::ranges::max_element(all, {}, [&](const TopicChart& chart) {
             return std::pair(chart.topic == topic, chart.weight);
         });

@@ -135,6 +135,16 @@ Markup section_in_full(const Answer& answer, compare::Breadth breadth, const Mar
     return summary_sheet(answer, charts.leading, opening) += details;
 }
 
+/// It goes to the commonest model that can be compared.
+auto claim_to_first_sheet(const Answer& answer) {
+    const std::vector<compare::Group>& groups = answer.section->groups;
+    const compare::Row& row = answer.section->rows.front();
+    std::size_t devices = 0;
+    if (!row.cells[row.reference].typical.device->id.empty())
+        for (const compare::Group& group : groups) devices += group.devices;
+    return std::pair(groups.size() > 1, devices);
+}
+
 Markup reservations_in_full(const output::Reservations& reservations) {
     std::vector<std::string> lines = text::each_of(
         reservations.not_ok, [](const auto& line) { return line.kind + ": " + line.message; });
@@ -151,8 +161,7 @@ std::string comparison_page(const compare::Comparison& comparison, compare::Brea
     std::vector<Answer> answers;
     for (const compare::Section& section : comparison.sections)
         if (!section.rows.empty()) answers.push_back(answer_of(section, breadth));
-    std::ranges::stable_partition(
-        answers, [](const Answer& each) { return each.section->groups.size() > 1; });
+    std::ranges::stable_sort(answers, std::greater{}, claim_to_first_sheet);
 
     // The first sheet answers for the other sections too.
     Markup opening;

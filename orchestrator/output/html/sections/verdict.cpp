@@ -228,7 +228,10 @@ Markup commands_to_paste(const PageData& page) {
     return withheld +=
            fold(tag("span", "Next steps", tag("small", "commands for the administrator")),
                 tag("dl.commands", entry("Keep jobs off", lines(steps.exclude)),
-                    steps.drain.empty() ? Markup() : entry("Drain", lines(steps.drain)),
+                    steps.drain.empty()
+                        ? Markup()
+                        : entry(steps.cluster.empty() ? "Drain" : "Drain, on " + steps.cluster,
+                                lines(steps.drain)),
                     entry("Retest", tag("code", steps.retest))));
 }
 
