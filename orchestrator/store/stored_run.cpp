@@ -21,7 +21,9 @@ namespace {
 namespace fs = std::filesystem;
 
 Manifest manifest_in_report(const fs::path& file) {
-    NodeReport report = read_report(file, {.results = nullptr, .readings = false});
+    // Its results are looked at, so that a damaged report is refused before any output.
+    const auto keep_none = [](const ResultGlance& /*result*/) { return false; };
+    NodeReport report = read_report(file, {.results = keep_none, .readings = false});
     return {std::move(report.run), {report.node}};
 }
 

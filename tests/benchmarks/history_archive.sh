@@ -4,15 +4,16 @@
 #
 #   tests/benchmarks/history_archive.sh [RUNS [NODES]]      default: 100 64
 #
-# Use a Release build; SHAKEDOWN_BUILD names its folder. The runs go under $TMPDIR. They hold every
-# row of a full run but no samples, which `history` only checksums. DETAIL=full adds those, and
-# DETAIL=lean leaves only the headline and judged rows.
+# Use a Release build; SHAKEDOWN_BUILD names its folder. The runs go under $TMPDIR, and take 12 GB.
+# DETAIL=summaries leaves out the samples, which `history` only checksums, and DETAIL=lean also all
+# but the headline and judged rows. `history` runs on the cores 0,1, or on those of CORES.
 # The targets for 100 runs of 64 nodes, on two cores, are 25 s and 256 MiB.
 set -euo pipefail
 
 build=${SHAKEDOWN_BUILD:-$(dirname "$0")/../../build}
 runs=${1:-100}
 nodes=${2:-64}
+cores=${CORES:-0,1}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -23,13 +24,14 @@ for ((run = 0; run < runs; run++)); do
     folder=$scratch/archive/$run
     ((run >= quarter)) || folder=$scratch/archive/early/$run
     printf '%s\0' "$folder" --run "$run" --fault "slow amount=$((run > 0 ? 20 : 0))%" \
-        --nodes "$nodes:h100x8" --detail "${DETAIL:-summaries}"
+        --nodes "$nodes:h100x8" --detail "${DETAIL:-full}"
 done | xargs -0 -n 9 -P "$(nproc)" "$build/tests/bin/generate-fleet"
 
 measure() {
     local folder=$1 count=$2 format=$3
     /usr/bin/time --output "$scratch/usage" --format '%e %U %S %M' \
-        "$build/bin/shakedown" history "$folder" --format "$format" >"$scratch/history"
+        taskset --cpu-list "$cores" "$build/bin/shakedown" history "$folder" --format "$format" \
+        >"$scratch/history"
     # The slow GPU must show: otherwise something else was timed.
     grep -qE 'drifted: a figure|"drifted":true' "$scratch/history"
     awk -v runs="$count" -v nodes="$nodes" -v format="$format" '{

@@ -56,6 +56,15 @@ def test_list_gives_benchmarks_defaults_and_metrics_without_a_driver(tmp_path):
     assert "latency.shared.cycles (cycles, lower is better)" in text
 
 
+def test_many_groups_keep_each_figure_beside_its_ratio(tmp_path):
+    text = shakedown("compare", generate(tmp_path / "run", "--nodes", "4:v100"), "--by", "node")
+    headings = [line.split()[2:] for line in text.stdout.splitlines() if line.startswith("through")]
+    assert headings == [
+        "gpu01 gpu02 vs gpu01 gpu03 vs gpu01".split(),
+        "gpu01 gpu04 vs gpu01".split(),
+    ]
+
+
 def test_show_names_every_device(mixed):
     text = words_of(shakedown("show", mixed))
     devices = {row["device"] for row in results(mixed)}

@@ -33,6 +33,16 @@ def test_the_answer_prints_on_one_sheet(tab, mixed, tmp_path, by):
     assert second.split()[:2] == ["In", "detail"]
 
 
+def test_the_first_sheet_is_of_the_commonest_model(tab, mixed, tmp_path):
+    open_page(tab, tmp_path, mixed, "--by", "backend")
+    assert "V100" in texts(tab, ".summary h2")[0]
+
+
+def test_a_distribution_names_the_device_that_stands_for_its_group(tab, mixed, tmp_path):
+    open_page(tab, tmp_path, mixed, "--by", "model", "--only", "launch.roundtrip")
+    assert "V100: gpu0" in texts(tab, ".summary")[0]
+
+
 def test_only_and_backend_choose_what_is_on_it(tab, mixed, tmp_path):
     open_page(tab, tmp_path, mixed, "--by", "model", "--only", "latency", "--backend", "OpenCL")
     (summary,) = texts(tab, ".summary")

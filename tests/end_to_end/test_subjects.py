@@ -76,7 +76,7 @@ def test_a_gpu_is_blamed_in_a_table_of_pairs_alone(tmp_path):
 
 def test_show_names_the_worst_port_and_every_pair(runs):
     assert "n3 rail1" in shakedown("show", runs / "slow").stdout
-    assert shakedown("show", runs / "slow", "--only", "link").stdout.count(" -> ") == 12
+    assert shakedown("show", runs / "slow", "--only", "link").stdout.count("\n  to n") == 12
 
 
 def test_a_baseline_and_a_comparison_see_a_fabric_that_is_all_slow(runs, tmp_path):

@@ -46,6 +46,7 @@ TEST_F(Export, NamesTheClusterInEveryForm) {
     generate("run", 0, {});
     NodeReport report = store::read_whole_report(folder / "run/nodes/gpu01.h5");
     report.host[host_fact::slurm_cluster] = "theirs";
+    set_samples(report.results.at(0), {1});
     folder.write("theirs.h5", store::report_image(report));
     using testing::HasSubstr;
     EXPECT_THAT(exported({"theirs.h5"}), HasSubstr(",theirs\n"));

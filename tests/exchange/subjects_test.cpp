@@ -35,9 +35,9 @@ std::string exported_again(const std::string& table, ExportFormat format) {
 
 TEST(Subjects, SurviveExportAndImport) {
     const std::string csv = exported_again(every_subject, ExportFormat::csv);
-    for (const char* end : {",device,,,,\n", ",node,,,,\n", ",port,rail0,,,\n", ",pair,,n1,1,\n",
-                            ",pair,,n1,2,\n", ",pair,rail0,n3,rail0,\n", ",group,,,,n[1-3]\n"})
-        EXPECT_THAT(csv, HasSubstr(end));
+    for (const char* end : {",device,,,,", ",node,,,,", ",port,rail0,,,", ",pair,,n1,1,",
+                            ",pair,,n1,2,", ",pair,rail0,n3,rail0,", ",group,,,,n[1-3]"})
+        EXPECT_THAT(csv, HasSubstr(end + std::string(",\n")));
     EXPECT_EQ(exported_again(csv, ExportFormat::csv), csv);
     EXPECT_THAT(exported_again(csv, ExportFormat::json),
                 HasSubstr(R"("subject":"pair","port":"rail0","peer_node":"n2","peer":"rail0")"));

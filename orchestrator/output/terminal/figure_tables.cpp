@@ -203,17 +203,20 @@ std::string short_name(const compare::Section& section, const compare::Row& row)
     return name;
 }
 
-std::vector<Text> line_in_short(const std::vector<compare::Group>& groups, const compare::Row& row,
+/// `shown` are the places of its groups, and start with the first.
+std::vector<Text> line_in_short(const std::vector<compare::Group>& groups,
+                                const std::vector<std::size_t>& shown, const compare::Row& row,
                                 const std::string& name) {
     const ComparisonWords words(groups);
     const std::string& unit = row.metric.unit;
     std::vector<Text> cells = {groups.size() == 2 ? name : with_marks(name, marks_of(row)),
                                {unit, Style::faint}};
-    for (const compare::Cell& cell : row.cells) {
+    for (const std::size_t group : shown) {
+        const compare::Cell& cell = row.cells[group];
         const bool has_own_unit = cell.quantity != nullptr && cell.quantity->unit != unit;
         cells.push_back(has_own_unit ? Text(text::quantity(cell.median, cell.quantity->unit))
                                      : median_text(cell));
-        if (&cell == row.cells.data()) continue;
+        if (group == 0) continue;
         cells.emplace_back(groups.size() == 2 ? with_marks(words.outcome_of_two(row), marks_of(row))
                                               : words.outcome_of(row, cell),
                            style_of(row, cell));
@@ -221,19 +224,15 @@ std::vector<Text> line_in_short(const std::vector<compare::Group>& groups, const
     return cells;
 }
 
-}  // namespace
-
-void print_in_short(Sheet& sheet, const compare::Section& section, const Rows& rows) {
+Table table_in_short(const compare::Section& section, const std::vector<std::size_t>& shown,
+                     const Rows& rows) {
     const std::vector<compare::Group>& groups = section.groups;
-    if (groups.size() > compare::most_groups_side_by_side)
-        return sheet.table(extremes_table(groups, rows));
     const std::string& backend = rows.front()->backend;
     std::vector<Column> columns = {{backend.empty() ? "" : "through " + backend},
                                    {"", Align::right}};
-    for (const compare::Group& group : groups) {
-        columns.push_back({group.label, Align::right});
-        if (&group != groups.data())
-            columns.push_back({groups.size() > 2 ? "vs " + groups[0].label : ""});
+    for (const std::size_t group : shown) {
+        columns.push_back({groups[group].label, Align::right});
+        if (group > 0) columns.push_back({groups.size() > 2 ? "vs " + groups[0].label : ""});
     }
     Table table(std::move(columns));
     const compare::Row* whole = nullptr;
@@ -242,11 +241,26 @@ void print_in_short(Sheet& sheet, const compare::Section& section, const Rows& r
         const bool is_its_tail =
             whole != nullptr && parent == whole->metric.name && row->params == whole->params;
         if (!is_its_tail) whole = row;
-        table.add_row(line_in_short(groups, *row,
+        table.add_row(line_in_short(groups, shown, *row,
                                     is_its_tail ? "  " + row->metric.name.substr(parent.size() + 1)
                                                 : short_name(section, *row)));
     }
-    sheet.table(table);
+    return table;
+}
+
+}  // namespace
+
+void print_in_short(Sheet& sheet, const compare::Section& section, const Rows& rows) {
+    const std::size_t groups = section.groups.size();
+    if (groups > compare::most_groups_side_by_side)
+        return sheet.table(extremes_table(section.groups, rows));
+    // Two at a time beside the first, so that no figure is parted from its ratio.
+    for (std::size_t from = 1; from == 1 || from < groups; from += 2) {
+        std::vector<std::size_t> shown{0, from, from + 1};
+        std::erase_if(shown, [&](std::size_t group) { return group >= groups; });
+        if (from > 1) sheet.gap();
+        sheet.table(table_in_short(section, shown, rows));
+    }
 }
 
 void print_figures(Sheet& sheet, const std::vector<compare::Group>& groups, const Rows& rows) {

@@ -226,7 +226,7 @@ private:
 
 ComparisonCharts comparison_charts(const compare::Answer& answer) {
     // Distributions and rates grow with the groups, until a sheet that holds them is illegible.
-    const bool has_room = answer.section->groups.size() <= 3;
+    const bool has_room = answer.section->groups.size() <= 4;
     const std::size_t places = has_room ? 4 : 2;
     constexpr std::size_t most_charts = 60;
     if (answer.section->groups.size() > compare::most_groups_side_by_side) return {};
