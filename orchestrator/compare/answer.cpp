@@ -1,7 +1,6 @@
 #include "orchestrator/compare/answer.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <set>
 
@@ -85,22 +84,29 @@ std::vector<Variants> telling_metrics(std::vector<Variants> metrics, Breadth bre
     return metrics.empty() ? all : metrics;
 }
 
+/// A further row is told if it differs so much more than those that are told anyway.
+constexpr double notably_more = 1.1;
+
 /// Unknown where a median is not above 0, which is then the greatest difference of all.
 double size_of_difference(const Cell& cell) {
     return has_value(cell.ratio) ? factor_of(cell) : HUGE_VAL;
 }
 
 /// The best founded row that sets a group against the first, on like hosts if there is one. It is
-/// followed by each kind of host on which they differ in another way, or by a tenth more.
+/// followed by each kind of host on which they differ in another way, or notably more.
 Variant rows_against_first(const Variant& variant, std::size_t group) {
     Variant rows;
     for (const Row* row : variant) {
         const Cell& cell = row->cells[group];
+        // Among many kinds, one with a single device would nearly always differ by chance.
+        const bool is_slight = cell.outcome == Outcome::no_clear_difference ||
+                               (std::min(cell.devices, row->cells[0].devices) < 2 &&
+                                size_of_difference(cell) < notably_more);
         const auto says_as_much = [&](const Row* earlier) {
             const Cell& said = earlier->cells[group];
-            return row->host.empty() || cell.outcome == Outcome::no_clear_difference ||
+            return row->host.empty() || is_slight ||
                    (cell.outcome == said.outcome &&
-                    size_of_difference(cell) <= 1.1 * size_of_difference(said));
+                    size_of_difference(cell) <= notably_more * size_of_difference(said));
         };
         if (row->reference == 0 && cell.is_compared() && std::ranges::none_of(rows, says_as_much))
             rows.push_back(row);
@@ -126,38 +132,74 @@ double factor_in(const Variant& variant, Outcome outcome) {
     return factor;
 }
 
-/// Those that are not judged mostly repeat a judged one through another API.
-void prefer_judged(Variants& variants) {
-    prefer(variants, [](const Row& row) { return row.cells[row.reference].quantity->judged; });
+bool is_judged(const Variant& variant) {
+    return variant.back()->cells[variant.back()->reference].quantity->judged;
+}
+
+/// Those that are not judged mostly repeat a judged one through another API. They stay only where
+/// they show a difference that no judged one does, or a notably greater one.
+void drop_repeats(Variants& variants) {
+    if (std::ranges::none_of(variants, is_judged)) return;
+    const auto differences_in = [](const Variant& variant) {
+        std::vector<std::pair<std::pair<std::size_t, Outcome>, double>> found;
+        for (std::size_t group = 1; group < variant.front()->cells.size(); ++group)
+            for (const Row* row : rows_against_first(variant, group))
+                if (const Cell& cell = row->cells[group];
+                    cell.outcome != Outcome::no_clear_difference)
+                    found.push_back({{group, cell.outcome}, size_of_difference(cell)});
+        return found;
+    };
+    std::map<std::pair<std::size_t, Outcome>, double> told;
+    for (const Variant& variant : variants)
+        if (is_judged(variant))
+            for (const auto& [way, size] : differences_in(variant))
+                told[way] = std::max(told[way], size);
+    std::erase_if(variants, [&](const Variant& variant) {
+        return !is_judged(variant) &&
+               std::ranges::all_of(differences_in(variant), [&](const auto& each) {
+                   return each.second <= notably_more * told[each.first];
+               });
+    });
 }
 
 Variants most_telling(Variants variants) {
     prefer(variants, [](const Row& row) { return groups_compared(&row) == row.cells.size(); });
     prefer(variants, [](const Row& row) { return groups_compared(&row) > 1; });
-    prefer_judged(variants);
+    drop_repeats(variants);
     std::set<std::size_t> chosen;
     for (const Outcome outcome : {Outcome::better, Outcome::worse, Outcome::different}) {
         const auto most = std::ranges::max_element(
             variants, {}, [&](const Variant& each) { return factor_in(each, outcome); });
         if (factor_in(*most, outcome) > 0) chosen.insert(most - variants.begin());
     }
-    if (chosen.empty()) chosen.insert(0);
     Variants telling;
     for (const std::size_t i : chosen) telling.push_back(variants[i]);
+    if (const auto usual = std::ranges::find_if(variants, is_judged);
+        usual != variants.end() && std::ranges::none_of(telling, is_judged))
+        telling.push_back(*usual);
+    if (telling.empty()) telling.push_back(variants.front());
     return telling;
 }
 
+/// A judged variant comes first, with its tails under it, and then those that are not judged.
 std::vector<const Row*> rows_in_short(const std::vector<Variants>& metrics) {
     std::vector<const Row*> rows;
+    std::ptrdiff_t unjudged_at_end = 0;
     std::map<std::string, std::string, std::less<>> params_shown;
     for (Variants variants : metrics) {
-        // A tail belongs under its own median.
         const auto whole = params_shown.find(derived_from(first_row(variants).metric.name));
-        if (whole != params_shown.end())
+        if (whole == params_shown.end())
+            unjudged_at_end = 0;
+        else
             prefer(variants, [&](const Row& row) { return row.params == whole->second; });
-        for (const Variant& variant : most_telling(std::move(variants))) {
-            std::ranges::copy(telling_rows(variant), std::back_inserter(rows));
-            params_shown[variant.front()->metric.name] = variant.front()->params;
+        const Variants telling = most_telling(std::move(variants));
+        for (const Variant& variant : telling) {
+            const Variant own = telling_rows(variant);
+            rows.insert(rows.end() - unjudged_at_end, own.begin(), own.end());
+            if (is_judged(variant) || std::ranges::none_of(telling, is_judged))
+                params_shown[variant.front()->metric.name] = variant.front()->params;
+            else
+                unjudged_at_end += std::ssize(own);
         }
     }
     return rows;
@@ -177,7 +219,7 @@ std::vector<Standing> standings_of(const std::vector<Variants>& metrics, std::si
     std::map<std::size_t, std::map<Outcome, Standing>> by_family;
     for (Variants variants : metrics) {
         prefer(variants, [group](const Row& row) { return row.cells[group].is_compared(); });
-        prefer_judged(variants);
+        drop_repeats(variants);
         const Metric& metric = first_row(variants).metric;
         if (metric.better == Better::neither || !derived_from(metric.name).empty()) continue;
         const std::size_t family =

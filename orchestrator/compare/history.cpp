@@ -141,7 +141,9 @@ History::History(const fleet::Fleet& of, const verdict::Rules& rules,
     std::erase_if(devices, [](const DeviceHistory& each) { return each.device->is_spare_port(); });
     shifts = finder.shifts(of, rules);
     find_vanishings(devices, of);
-    unreported = unreported_nodes(of, runs);
+    for (const fleet::Unreported& each : of.unreported)
+        if (reported.contains(each.run)) unreported.push_back(each);
+    std::ranges::stable_sort(unreported, {}, &fleet::Unreported::run);
     uplinks = verdict::faulty_uplinks_by_run(of, rules);
     std::ranges::sort(devices, [](const DeviceHistory& a, const DeviceHistory& b) {
         return a.node() != b.node() ? hostlist::natural_less(a.node(), b.node()) : a.id < b.id;
@@ -160,12 +162,17 @@ void History::keep_devices(const std::string& name) {
             id == lower_case(name) || (has_uuid(device.id) && id.starts_with(lower_case(name)));
         return !is_node && !is_id && device.serial != name;
     });
-    if (devices.empty())
+    std::erase_if(unreported, [&](const fleet::Unreported& each) {
+        const auto was_last_there = [&](const DeviceHistory& device) {
+            const auto next = std::ranges::lower_bound(
+                device.rows, each.run, {}, [](const HistoryRow& row) { return row.visit->run; });
+            return next != device.rows.begin() && next[-1].visit->node == each.node;
+        };
+        return !is_named(each.node) && std::ranges::none_of(devices, was_last_there);
+    });
+    if (devices.empty() && unreported.empty())
         throw InputError("--device: `" + name + "` is no UUID, serial or node in this archive");
     uplinks.clear();
-    std::erase_if(unreported, [&](const Unreported& each) {
-        return std::ranges::count(devices, each.node, &DeviceHistory::node) == 0;
-    });
     std::erase_if(shifts, [&](const Shift& shift) {
         return std::ranges::none_of(devices, [&](const DeviceHistory& device) {
             return device.model == shift.model &&

@@ -109,12 +109,6 @@ struct Shift {
     std::vector<Step> steps;         // the largest loss first, or else the largest gain
 };
 
-/// A run that has other reports has none of a node that it expected.
-struct Unreported {
-    std::size_t run = 0;
-    std::string node;
-};
-
 struct History {
     /// Follows the metrics that the patterns select; without any, the headline and judged figures.
     explicit History(const fleet::Fleet& of, const verdict::Rules& rules = verdict::default_rules(),
@@ -138,7 +132,7 @@ struct History {
     std::vector<std::string> folders;    // for each run of the fleet; empty if it is in no file
     std::vector<DeviceHistory> devices;  // and other subjects; by their latest node, then id
     std::vector<Shift> shifts;           // by run, as are the next two
-    std::vector<Unreported> unreported;
+    std::vector<fleet::Unreported> unreported;  // in one of `runs`
     std::vector<verdict::UplinkInRun> uplinks;  // those at fault
 };
 

@@ -190,22 +190,6 @@ void add_broken_limits(DeviceHistory& device, const fleet::Key& key, std::span<c
     }
 }
 
-std::vector<Unreported> unreported_nodes(const fleet::Fleet& fleet,
-                                         std::span<const std::size_t> runs) {
-    auto silent_in = fleet.runs_of_node;
-    for (const fleet::Node& node : fleet.nodes)
-        for (const fleet::Node::Report& report : node.reports)
-            silent_in[node.name].erase(report.run);
-    std::vector<Unreported> all;
-    for (const auto& [node, own] : silent_in)
-        for (const std::size_t run : own)
-            // A table of pairs has no rows of a node that only receives.
-            if (fleet.runs[run].origin != Origin::imported && std::ranges::binary_search(runs, run))
-                all.push_back({run, node});
-    std::ranges::stable_sort(all, {}, &Unreported::run);
-    return all;
-}
-
 void find_vanishings(std::vector<DeviceHistory>& devices, const fleet::Fleet& fleet) {
     Occupants occupants;
     for (const DeviceHistory& device : devices)

@@ -27,10 +27,6 @@ void add_broken_links(std::vector<DeviceHistory>& devices, const fleet::Fleet& f
 void add_broken_limits(DeviceHistory& device, const fleet::Key& key, std::span<const double> values,
                        const verdict::Rules& rules);
 
-/// `runs` are those that have a report.
-std::vector<Unreported> unreported_nodes(const fleet::Fleet& fleet,
-                                         std::span<const std::size_t> runs);
-
 void find_vanishings(std::vector<DeviceHistory>& devices, const fleet::Fleet& fleet);
 
 // history_shifts.cpp

@@ -273,6 +273,12 @@ struct Missing {
 /// The part of one of Missing's lists that is about this subject, or about none.
 std::span<const Absence> about(const std::vector<Absence>& all, std::optional<std::size_t> subject);
 
+/// A run expected the node, and never had a report of it.
+struct Unreported {
+    std::size_t run = 0;
+    std::string node;
+};
+
 struct Fleet {
     std::vector<RunInfo> runs;        // oldest first
     std::set<std::size_t> retests;    // those of `runs` that lie in another's `retest` folder
@@ -285,6 +291,7 @@ struct Fleet {
     std::vector<Quantity> quantities;  // by key; a quantity that was not selected has no figures
     std::map<std::string, Metric, std::less<>> metrics;  // one for every quantity's metric
     Missing missing;
+    std::vector<Unreported> unreported;  // by node; also where a later run has made up for it
     std::map<std::string, std::set<std::size_t>> runs_of_node;  // those that expected it
     std::vector<std::string> clusters;                          // those that the reports name
     std::map<std::string, NodeAddress> addresses;               // of the nodes without a report too

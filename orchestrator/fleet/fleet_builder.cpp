@@ -118,6 +118,14 @@ Node node_from(const std::string& name, const std::vector<NodeSummary>& summarie
     return node;
 }
 
+std::set<std::size_t> runs_without_a_file(const std::vector<NodeSummary>& summaries) {
+    std::set<std::size_t> runs;
+    for (const NodeSummary& summary : summaries) runs.insert(summary.run);
+    for (const NodeSummary& summary : summaries)
+        if (summary.kind != NodeSummary::Kind::expected) runs.erase(summary.run);
+    return runs;
+}
+
 /// Leaves what a history needs: the counters that are not 0, and the slowdown of all tasks as one.
 void shrink_telemetry(Visit& visit) {
     std::erase_if(visit.counters,
@@ -327,6 +335,8 @@ Fleet FleetBuilder::finish() && {
         std::ranges::sort(summaries, {}, [](const NodeSummary& summary) {
             return std::tie(summary.run, summary.file, summary.recorded.gaps);
         });
+        for (const std::size_t run : runs_without_a_file(summaries))
+            fleet.unreported.push_back({run, name});
         if (receivers.contains(name) ||
             std::ranges::count(summaries, NodeSummary::Kind::reported, &NodeSummary::kind) > 0)
             fleet.nodes.push_back(node_from(name, summaries, fleet));

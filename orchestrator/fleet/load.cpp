@@ -17,7 +17,6 @@
 #include "orchestrator/store/posix.hpp"
 #include "orchestrator/store/sign_of_life.hpp"
 #include "orchestrator/store/signoff.hpp"
-#include "orchestrator/store/verified_reading.hpp"
 #include "orchestrator/store/work_so_far.hpp"
 
 namespace shakedown::fleet {
@@ -113,7 +112,8 @@ std::vector<std::string> FleetBuilder::read(std::span<const store::StoredRun> ru
         add(report, file);
     };
     std::vector<std::string> bad_files;
-    for (const store::RunDamage& damage : store::read_and_verify(runs, read_file, add_report)) {
+    for (const store::RunDamage& damage :
+         store::read_and_verify(runs, options_.hashing, read_file, add_report)) {
         const std::string node = node_of_report(damage.file, *damage.run);
         if (node.empty() || store::is_present(damage.file))
             add_damaged(damage.run->manifest.run, node, damage.message);
@@ -171,7 +171,7 @@ Archive load_archive(const fs::path& folder, const std::vector<std::string>& onl
         [&](const Quantity& quantity, const Metric& /*metric*/) {
             return quantity.headline || is_asked_for(quantity.metric);
         },
-        {.results = is_read, .telemetry = false});
+        {.results = is_read, .telemetry = false, .hashing = store::Hashing::unless_untouched});
     std::vector<store::StoredRun> runs;
     for (const fs::path& path : folders) {
         // One damaged run must not hide the rest of an archive.

@@ -9,7 +9,7 @@
 
 #include "orchestrator/fleet/fleet.hpp"
 #include "orchestrator/store/report_file.hpp"
-#include "orchestrator/store/stored_run.hpp"
+#include "orchestrator/store/verified_reading.hpp"
 
 namespace shakedown::fleet {
 
@@ -32,6 +32,7 @@ struct LoadOptions {
     bool telemetry = true;
     /// Adds results that follow from those of a report, on several threads at once.
     std::function<void(NodeReport&)> derive;
+    store::Hashing hashing = store::Hashing::every_report;
 };
 
 /// Reads RUN arguments node by node, each with its `retest` folder. A device that several reports

@@ -20,20 +20,19 @@ bool is_owed(const Result& row) {
     return row.status == Status::not_run && row.why_not_run == waits;
 }
 
+std::optional<NodeReport> read_or_name(const std::filesystem::path& file, Progress& whole) try {
+    return store::read_report(file, {.readings = false});
+} catch (const InputError& error) {
+    whole.unreadable.emplace_back(error.what());
+    return std::nullopt;
+}
+
 RunProgress progress_of(const store::StoredRun& run, Progress& whole) {
     std::map<std::string, std::filesystem::path> files;
     for (const std::filesystem::path& file : run.reports) files[file.stem()] = file;
-    const auto read = [&](const std::filesystem::path& file) -> std::optional<NodeReport> {
-        try {
-            return store::read_report(file, {.readings = false});
-        } catch (const InputError& error) {
-            whole.unreadable.emplace_back(error.what());
-            return std::nullopt;
-        }
-    };
     const auto take_report = [&](const ExpectedNode& node) {
         const auto file = files.extract(store::safe_file_name(node.name));
-        return file ? read(file.mapped()) : std::nullopt;
+        return file ? read_or_name(file.mapped(), whole) : std::nullopt;
     };
 
     ProgressCounter counter(run.manifest, whole.attempt, wall_time());
@@ -42,13 +41,23 @@ RunProgress progress_of(const store::StoredRun& run, Progress& whole) {
     });
     for (const ExpectedNode& node : run.manifest.nodes)
         if (auto report = take_report(node)) counter.add(std::move(*report));
-    if (!run.is_loose) return std::move(counter).finish();
+    return std::move(counter).finish();
+}
 
-    for (const std::filesystem::path& file : run.reports)
-        if (auto report = read(file)) counter.add(std::move(*report));
-    RunProgress progress = std::move(counter).finish();
-    progress.nodes = run.reports.size();
-    return progress;
+/// They may be of several runs, and a report may be there twice.
+Progress progress_of_loose_reports(const store::StoredRun& folder) {
+    Progress whole{.unreadable = {store::loose_reports_note(folder.path)}};
+    std::map<std::string, ProgressCounter> counters;
+    std::map<std::string, std::set<std::string>> nodes;
+    for (const std::filesystem::path& file : folder.reports)
+        if (auto report = read_or_name(file, whole);
+            report && nodes[report->run.id].insert(report->node.name).second)
+            counters.try_emplace(report->run.id, Manifest{report->run}, std::nullopt, wall_time())
+                .first->second.add(std::move(*report));
+    if (counters.empty()) throw InputError(whole.unreadable.back());
+    for (auto& [id, counter] : counters)
+        whole.runs.emplace_back(std::move(counter).finish()).nodes = nodes[id].size();
+    return whole;
 }
 
 }  // namespace
@@ -161,12 +170,12 @@ RunProgress ProgressCounter::finish() && {
 
 Progress read_progress(const std::filesystem::path& folder) {
     const store::StoredRun first = store::open_run(folder);
-    if (!first.is_whole && !first.is_loose)
-        throw InputError(folder.string() + ": not a run's folder");
+    if (first.is_loose) return progress_of_loose_reports(first);
+    if (!first.is_whole) throw InputError(folder.string() + ": not a run's folder");
     Progress progress{.attempt = store::liveness_of(first.path)};
-    if (first.is_loose) progress.unreadable.push_back(store::loose_reports_note(folder));
     for (const store::StoredRun* run = &first; run != nullptr; run = run->retest.get()) {
         progress.runs.push_back(progress_of(*run, progress));
+        progress.runs.back().is_retest = run != &first;
         progress.has_journals |= run->has_journals;
         if (!run->manifest_damage.empty()) progress.unreadable.push_back(run->manifest_damage);
     }

@@ -24,6 +24,7 @@ struct Activity {
 /// Of a run, or of one of its retests.
 struct RunProgress {
     RunInfo run;
+    bool is_retest = false;
     std::size_t nodes = 0;
     std::size_t nodes_done = 0;
     std::vector<std::string> silent_nodes;  // with neither a journal nor a report

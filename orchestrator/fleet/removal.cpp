@@ -69,6 +69,7 @@ void keep_nodes(Fleet& fleet, const std::set<std::string>& names) {
         for (Device& subject : *subjects) subject.node = nodes[subject.node];
     std::erase_if(fleet.runs_of_node,
                   [&](const auto& each) { return !names.contains(each.first); });
+    std::erase_if(fleet.unreported, [&](const auto& each) { return !names.contains(each.node); });
     for (auto* absences : {&fleet.missing.gaps, &fleet.missing.notes})
         std::erase_if(*absences, [&](const Absence& absence) {
             return !absence.node.empty() && !names.contains(absence.node);

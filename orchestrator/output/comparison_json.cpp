@@ -210,7 +210,7 @@ void write_json(std::ostream& out, const compare::History& history) {
     write_array(out, "shifts", history.shifts,
                 [&](const compare::Shift& shift) { return shift_json(history, shift); });
     out << ",\n";
-    write_array(out, "unreported", history.unreported, [&](const compare::Unreported& each) {
+    write_array(out, "unreported", history.unreported, [&](const fleet::Unreported& each) {
         return Json{{"run_id", history.fleet.runs[each.run].id}, {"node", each.node}};
     });
     out << ",\n";

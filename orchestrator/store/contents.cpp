@@ -1,6 +1,7 @@
 #include "orchestrator/store/contents.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -38,11 +39,34 @@ std::string stamp_of(const StoredRun& run) {
     return sha256(state);
 }
 
+/// Changes with the list, and whenever a report is written, replaced or copied: no program can set
+/// a file's time of change.
+std::string state_of_files(const StoredRun& run) {
+    std::string state = sha256_of_file(run.path / layout::checksum_file);
+    for (const fs::path& file : run.reports) {
+        struct stat status{};
+        if (::stat(file.c_str(), &status) != 0) throw BadFile(file, "missing");
+        state += fmt::format("\n{} {} {} {}.{}", file.filename().native(), status.st_ino,
+                             status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    }
+    return sha256(state);
+}
+
+bool matches_its_checksums(const StoredRun& run) {
+    const ChecksumList list = ChecksumList::of_run(run.path);
+    return std::ranges::all_of(run.reports, [&](const fs::path& file) {
+        return list.has(layout::nodes_folder / file.filename(), sha256_of_file(file));
+    });
+}
+
+nlohmann::json index_of(const StoredRun& run) {
+    return nlohmann::json::parse(read_file(run.path / layout::contents_file, std::size_t{1} << 20));
+}
+
 std::optional<Contents> indexed_contents(const StoredRun& run) {
-    const fs::path file = run.path / layout::contents_file;
-    if (!is_present(file)) return std::nullopt;
+    if (!is_present(run.path / layout::contents_file)) return std::nullopt;
     try {
-        const auto index = nlohmann::json::parse(read_file(file, std::size_t{1} << 20));
+        const nlohmann::json index = index_of(run);
         if (index.at("stamp").get<std::string>() != stamp_of(run)) return std::nullopt;
         Contents contents;
         index.at("clusters").get_to(contents.clusters);
@@ -161,21 +185,32 @@ RunList list_runs(const fs::path& folder) {
     return list;
 }
 
+bool is_untouched_since_verified(const StoredRun& run) try {
+    return run.is_whole && index_of(run).at("verified") == state_of_files(run);
+} catch (const std::exception&) {
+    return false;
+}
+
 void index_contents(const fs::path& run) try {
     const StoredRun stored{.path = run, .reports = layout::reports_in(run)};
-    if (stored.reports.size() < least_reports_to_index || indexed_contents(stored)) return;
-    const std::string stamp = stamp_of(stored);  // first, for a live step may add a report
+    if (stored.reports.size() < least_reports_to_index || is_untouched_since_verified(stored) ||
+        is_signoff(fs::canonical(run).parent_path().parent_path()))
+        return;
+    // First, for a live step may add a report.
+    const std::string stamp = stamp_of(stored);
+    const std::string state = state_of_files(stored);
     std::vector<std::string> unreadable;
     const Contents contents = contents_by_reports(stored, unreadable);
     if (!unreadable.empty()) return;
     const nlohmann::json index = {{"stamp", stamp},
+                                  {"verified", matches_its_checksums(stored) ? state : ""},
                                   {"clusters", contents.clusters},
                                   {"nodes", contents.nodes},
                                   {"devices", contents.devices},
                                   {"models", contents.models}};
     write_file(run / layout::contents_file, index.dump(2) + '\n');
 } catch (const std::exception&) {
-    return;  // a read-only archive or a full disk costs `runs` some time, and the run nothing
+    return;  // a read-only archive or a full disk costs readers some time, and the run nothing
 }
 
 }  // namespace shakedown::store

@@ -46,4 +46,8 @@ RunList list_runs(const std::filesystem::path& folder);
 /// It only saves time, so nothing is thrown, and it is not believed once the reports have changed.
 void index_contents(const std::filesystem::path& run);
 
+/// Whether `index_contents` found that the reports match their checksums, and the file system has
+/// seen no change to them since.
+bool is_untouched_since_verified(const StoredRun& run);
+
 }  // namespace shakedown::store

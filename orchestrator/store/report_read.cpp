@@ -25,6 +25,8 @@ constexpr std::size_t most_rows_reserved = 1024;
 /// What the first bytes tell, in plainer words than HDF5 has.
 void require_hdf5(const std::filesystem::path& path) {
     constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+    if (std::error_code unknown; is_other(status(path, unknown)))
+        throw DamagedFile(path, "not a plain file");
     const std::string start = InputFile(path).read(signature.size());
     if (start.empty()) throw DamagedFile(path, "the file is empty");
     if (!signature.starts_with(start)) {

@@ -45,6 +45,13 @@ void Verifier::know_digest(const fs::path& file, std::string digest) {
     digests_[file] = std::move(digest);
 }
 
+void Verifier::trust_reports(const fs::path& run) {
+    for (auto& [name, digest] : ChecksumList::of_run(run).digests)
+        if (fs::path(name).parent_path() == layout::nodes_folder &&
+            name.ends_with(layout::report_extension))
+            know_digest(run / name, std::move(digest));
+}
+
 void Verifier::check_manifest(const fs::path& run) {
     const fs::path list_file = run / layout::checksum_file;
     try {

@@ -36,6 +36,9 @@ public:
     /// Spares it the reading of that file.
     void know_digest(const std::filesystem::path& file, std::string digest);
 
+    /// Takes the list's word for the run's reports.
+    void trust_reports(const std::filesystem::path& run);
+
     /// SHA256SUMS itself, and run.json.
     void check_manifest(const std::filesystem::path& run);
 

@@ -3,7 +3,9 @@
 #include <deque>
 #include <future>
 #include <map>
+#include <set>
 
+#include "orchestrator/store/contents.hpp"
 #include "orchestrator/store/folder_layout.hpp"
 
 namespace shakedown::store {
@@ -43,14 +45,20 @@ Checksummed check_sums(Verifier& verifier, const std::vector<const StoredRun*>& 
 
 }  // namespace
 
-std::vector<RunDamage> read_and_verify(std::span<const StoredRun> runs, const ReportReader& read,
-                                       const ReportSink& take) {
+std::vector<RunDamage> read_and_verify(std::span<const StoredRun> runs, Hashing hashing,
+                                       const ReportReader& read, const ReportSink& take) {
+    Verifier verifier;
     std::vector<const StoredRun*> with_retests;
+    std::set<const StoredRun*> trusted;
     // Each report goes under the least of the names that the arguments give it.
     std::map<std::filesystem::path, std::pair<std::filesystem::path, const StoredRun*>> reports;
     for (const StoredRun& first : runs) {
         for (const StoredRun* run = &first; run != nullptr; run = run->retest.get()) {
             with_retests.push_back(run);
+            if (hashing == Hashing::unless_untouched && is_untouched_since_verified(*run)) {
+                verifier.trust_reports(run->path);
+                trusted.insert(run);
+            }
             for (const std::filesystem::path& file : run->reports) {
                 auto& known = reports.try_emplace(real_path(file), file, run).first->second;
                 if (file < known.first) known = {file, run};
@@ -61,10 +69,10 @@ std::vector<RunDamage> read_and_verify(std::span<const StoredRun> runs, const Re
     // Hashing first brings the file in from the disk, for which no thread then waits inside HDF5.
     const auto hash_and_read = [&](const std::filesystem::path& file, const StoredRun* run) {
         std::error_code unknown;
-        std::string digest = is_regular_file(file, unknown) ? sha256_of_file(file) : "";
+        const bool is_hashed = !trusted.contains(run) && is_regular_file(file, unknown);
+        std::string digest = is_hashed ? sha256_of_file(file) : "";
         return std::pair(std::move(digest), read(file, *run));
     };
-    Verifier verifier;
     std::map<std::filesystem::path, RunDamage> damaged;
     std::deque<std::future<std::pair<std::string, NodeReport>>> ahead;
     auto next = reports.begin();
@@ -76,7 +84,7 @@ std::vector<RunDamage> read_and_verify(std::span<const StoredRun> runs, const Re
         ahead.pop_front();
         try {
             auto [digest, report] = reading.get();
-            verifier.know_digest(source.first, std::move(digest));
+            if (!digest.empty()) verifier.know_digest(source.first, std::move(digest));
             take(report, source.first);
         } catch (const InputError& error) {
             damaged.try_emplace(real, RunDamage{{source.first, error.what()}, source.second});

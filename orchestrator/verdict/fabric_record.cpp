@@ -11,17 +11,24 @@
 namespace shakedown::verdict {
 namespace {
 
-std::vector<std::size_t> subjects_in_rounds(const Fleet& fleet) {
-    std::vector<bool> took_part(fleet.subject_count());
+std::vector<const Link*> links_in_rounds(const Fleet& fleet) {
+    std::vector<const Link*> links;
     for (const Link& link : fleet.links)
-        if (link.round) took_part[link.from] = took_part[link.to] = true;
+        if (link.round) links.push_back(&link);
+    return links;
+}
+
+std::vector<std::size_t> ends_of(std::span<const Link* const> links, const Fleet& fleet) {
+    std::vector<bool> took_part(fleet.subject_count());
+    for (const Link* link : links) took_part[link->from] = took_part[link->to] = true;
     std::vector<std::size_t> subjects;
     for (std::size_t i = 0; i < took_part.size(); ++i)
         if (took_part[i]) subjects.push_back(i);
     return subjects;
 }
 
-std::vector<fabric::Port> as_ports(const std::vector<std::size_t>& subjects, const Fleet& fleet) {
+std::vector<fabric::Port> as_ports(const std::vector<std::size_t>& subjects, const Fleet& fleet,
+                                   std::optional<std::size_t> run) {
     std::vector<fabric::Port> ports;
     ports.reserve(subjects.size());
     for (const std::size_t i : subjects) {
@@ -29,7 +36,10 @@ std::vector<fabric::Port> as_ports(const std::vector<std::size_t>& subjects, con
         const Node& node = fleet.node_of(port);
         // Two clusters may each have a leaf1.
         const std::string cluster = fleet.address_of(node.name).cluster;
-        const std::string_view switches = fact(node.host, host_fact::switches);
+        const auto then =
+            std::ranges::find_if(port.visits, [&](const Visit& visit) { return visit.run == run; });
+        const std::string_view switches =
+            fact(then == port.visits.end() ? node.host : *then->host, host_fact::switches);
         const bool has_leaf = switches != unavailable && !switches.empty();
         ports.push_back({node.name, port.subject.port,
                          has_leaf ? cluster + "." + std::string(switches) : "",
@@ -65,15 +75,20 @@ const Link* Transfer::like(const Figure& figure) const {
 }
 
 FabricRecord::FabricRecord(const Fleet& fleet)
-    : subjects_(subjects_in_rounds(fleet)), ports_(as_ports(subjects_, fleet)), layout_(ports_) {
+    : FabricRecord(fleet, links_in_rounds(fleet), std::nullopt) {}
+
+FabricRecord::FabricRecord(const Fleet& fleet, std::span<const Link* const> links,
+                           std::optional<std::size_t> run)
+    : subjects_(ends_of(links, fleet)), ports_(as_ports(subjects_, fleet, run)), layout_(ports_) {
     std::vector<std::uint32_t> places(fleet.subject_count());
     for (std::uint32_t port = 0; port < subjects_.size(); ++port) places[subjects_[port]] = port;
 
     std::map<std::pair<std::size_t, std::uint32_t>, std::vector<Transfer>> by_phase;
     std::set<std::pair<QuantityId, std::uint32_t>> known;
     const Link* last = nullptr;
-    for (const Link& link : fleet.links) {
-        if (!link.round || (link.status != Status::ok && !link.broke_off())) continue;
+    for (const Link* each : links) {
+        const Link& link = *each;
+        if (link.status != Status::ok && !link.broke_off()) continue;
         std::vector<Transfer>& transfers = by_phase[{link.run, link.round.began}];
         if (last == nullptr || last->from != link.from || last->to != link.to ||
             last->time() != link.time())

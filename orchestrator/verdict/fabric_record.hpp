@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ struct FabricPhase {
 class FabricRecord {
 public:
     explicit FabricRecord(const Fleet& fleet);
+    /// Of some of its links, in their order. With a run, the ports are where that run found them.
+    FabricRecord(const Fleet& fleet, std::span<const Link* const> links,
+                 std::optional<std::size_t> run);
     FabricRecord(const FabricRecord&) = delete;
     FabricRecord& operator=(const FabricRecord&) = delete;
 

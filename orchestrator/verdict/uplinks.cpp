@@ -259,17 +259,26 @@ std::set<std::uint32_t> check_uplinks(const FabricRecord& record, const Context&
 }
 
 std::vector<UplinkInRun> faulty_uplinks_by_run(const Fleet& fleet, const Rules& rules) {
-    const FabricRecord record(fleet);
+    std::map<std::size_t, std::vector<const Link*>> by_run;
+    for (const Link& link : fleet.links)
+        if (link.round) by_run[link.run].push_back(&link);
     std::vector<UplinkInRun> faulty;
-    for (auto phase = record.phases().begin(); phase != record.phases().end();) {
-        const std::size_t run = phase->run;
+    for (const auto& [run, links] : by_run) {
+        const FabricRecord record(fleet, links, run);
         Verdict alone;
         UplinkCheck check(record, fleet, rules, alone.notes);
-        for (; phase != record.phases().end() && phase->run == run; ++phase) check.check(*phase);
+        for (const FabricPhase& phase : record.phases()) check.check(phase);
         std::move(check).finish(alone);
         conclude(alone);
-        for (SubjectVerdict& uplink : alone.subjects)
-            if (uplink.grade != Grade::pass) faulty.push_back({run, std::move(uplink)});
+        const Node& node = fleet.node_of(fleet.subject(links.front()->from));
+        for (SubjectVerdict& uplink : alone.subjects) {
+            if (uplink.findings.empty() || uplink.network_switch.empty()) continue;
+            if (fleet.clusters.size() > 1)
+                uplink.network_switch =
+                    fleet::NodeAddress{fleet.address_of(node.name).cluster, uplink.network_switch}
+                        .full_name();
+            faulty.push_back({run, std::move(uplink)});
+        }
     }
     return faulty;
 }

@@ -12,7 +12,8 @@ struct UplinkInRun {
     SubjectVerdict verdict;
 };
 
-/// The uplinks that do not pass when each run is judged alone, by run.
+/// The uplinks that fail or warn when each run is judged alone, by run. In a fleet of several
+/// clusters a switch reads `ours/leaf2`.
 std::vector<UplinkInRun> faulty_uplinks_by_run(const Fleet& fleet, const Rules& rules);
 
 }  // namespace shakedown::verdict

@@ -59,6 +59,23 @@ TEST(LikeHosts, OfSeveralKindsHideNoLossOnAnyOfThem) {
     check(100, 160, {"Slow", "Fast"});
 }
 
+TEST(LikeHosts, OfWhichThereIsOneAreNoAnswerUnlessTheyDifferMuch) {
+    const auto outcome = [](double odd) {
+        const auto site = [](const char* name, double value) {
+            return named(name, {in_host("Usual", node_with("a", {99, 100, 101})),
+                                in_host("Odd", node_with("b", {value}))});
+        };
+        const std::vector<NamedFleet> runs = {site("old", 100), site("new", odd)};
+        const Comparison comparison = compare_groups(runs);
+        return answer_of(comparison.sections.at(0), Breadth::headlines)
+            .standings.at(1)
+            .at(0)
+            .outcome;
+    };
+    EXPECT_EQ(outcome(98), Outcome::no_clear_difference);
+    EXPECT_EQ(outcome(70), Outcome::worse);
+}
+
 TEST(LikeHosts, SetEachGroupAgainstTheFirstWhereTheyCan) {
     const std::vector<NamedFleet> runs = {
         named("", {in_host("Slow", node_with("a", {100})), in_host("Slow", node_with("b", {90})),
@@ -163,7 +180,7 @@ TEST(Variability, OfJitterIsUnclearBetweenSingleDevices) {
     EXPECT_EQ(outcome({2, 3}, {30, 40}), Outcome::better);
 }
 
-TEST(Answer, SpeaksOnlyOfVariantsThatItCouldShow) {
+TEST(Answer, TellsOfAVariantThatIsNotJudgedOnlyIfItDiffersMoreAndThenShowsIt) {
     const auto with_variants = [](const std::vector<double>& values) {
         NodeReport report = node_with("a", values);
         report.results[0].judged = true;
@@ -171,11 +188,18 @@ TEST(Answer, SpeaksOnlyOfVariantsThatItCouldShow) {
         report.results[1].params = "api=other";
         return report;
     };
-    const std::vector<NamedFleet> runs = two_runs(with_variants({10, 10}), with_variants({11, 20}));
-    const Comparison comparison = compare_groups(runs);
-    const Answer answer = answer_of(comparison.sections.at(0), Breadth::headlines);
-    ASSERT_EQ(answer.rows.size(), 1U);
-    EXPECT_DOUBLE_EQ(answer.standings.at(1).at(0).most, answer.rows[0]->cells[1].ratio);
+    const auto check = [&](const std::vector<double>& values, std::size_t rows, double most) {
+        const std::vector<NamedFleet> runs =
+            two_runs(with_variants({10, 10}), with_variants(values));
+        const Comparison comparison = compare_groups(runs);
+        const Answer answer = answer_of(comparison.sections.at(0), Breadth::headlines);
+        ASSERT_EQ(answer.rows.size(), rows);
+        EXPECT_DOUBLE_EQ(answer.rows.back()->cells[1].ratio, most);
+        EXPECT_DOUBLE_EQ(answer.standings.at(1).at(0).most, most);
+    };
+    check({15, 16}, 1, 1.5);
+    check({15, 20}, 2, 2);
+    check({10, 10.5}, 2, 1.05);
 }
 
 TEST(Answer, HidesNoVariantThatGoesTheOtherWay) {

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import os
 import shutil
 
+import h5py
 import pytest
 from browser import chromium, texts, visit
 from programs import TEST_BIN, run, shakedown
@@ -171,7 +173,8 @@ def test_history_takes_only_and_rules(eventful, tmp_path):
 @pytest.mark.parametrize("fault", ["cut_uplink:leaf2:rail0", "slow_uplink:leaf2:rail0:40%"])
 def test_history_gives_the_run_in_which_an_uplink_was_at_fault(tmp_path, fault):
     for number, faults in enumerate(([], ["--fault", fault], [])):
-        options = ["--nodes", 16, "--run", number, *faults]
+        # The last run finds the nodes cabled anew.
+        options = ["--nodes", 16, "--leaf-size", 8 if number == 2 else 4, "--run", number, *faults]
         run(TEST_BIN / "generate-fabric", tmp_path / f"job{number}", *options)
     found = history(tmp_path)
     assert [(each["run_id"], each["switch"], each["port"]) for each in found["uplinks"]] == [
@@ -191,6 +194,42 @@ def test_history_gives_the_run_in_which_a_node_gave_no_report(tmp_path):
     found = history(tmp_path)
     assert found["unreported"] == [{"run_id": found["runs"][1]["run_id"], "node": "gpu02"}]
     assert "job1\n    - gpu02: gave no report" in shakedown("history", tmp_path).stdout
+    for device, count in zip(found["devices"], (0, 1)):
+        assert len(history(tmp_path, "--device", device["device"])["unreported"]) == count
+    (tmp_path / "job2/nodes/gpu01.h5").write_bytes(b"")
+    assert shakedown("history", tmp_path, status=3).stdout.count("gave no report") == 1
+
+
+def test_history_misses_no_node_that_only_received(tmp_path):
+    run(TEST_BIN / "generate-fabric", tmp_path / "run")
+    (tmp_path / "inbox").mkdir()
+    shutil.copy(tmp_path / "run/nodes/n1.h5", tmp_path / "inbox")
+    assert history(tmp_path / "inbox")["unreported"] == []
+
+
+@pytest.mark.parametrize("indexed_again", [False, True])
+def test_history_names_a_changed_sample_though_size_and_date_are_kept(tmp_path, indexed_again):
+    folder = tmp_path / "run"
+    run(TEST_BIN / "generate-fleet", folder, "--nodes", "2:k20")
+    assert json.loads((folder / "contents.json").read_text())["verified"]
+    report = folder / "nodes/gpu02.h5"
+    before = report.stat()
+    with h5py.File(report) as file:
+        place = file["samples"].id.get_chunk_info(0).byte_offset + 100
+    with report.open("r+b") as file:
+        file.seek(place)
+        file.write(b"flipped")
+    os.utime(report, ns=(before.st_atime_ns, before.st_mtime_ns))
+    if indexed_again:
+        shakedown("collect", folder, status=None)
+    assert "gpu02.h5: damaged" in shakedown("history", tmp_path, status=3).stderr
+
+
+def test_a_pipe_among_the_reports_is_named(moved):
+    report = next(moved.rglob("*.h5"))
+    report.unlink()
+    os.mkfifo(report)
+    assert "not a plain file" in shakedown("history", moved, status=3).stderr
 
 
 def test_history_says_what_an_xid_means(tmp_path):

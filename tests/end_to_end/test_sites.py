@@ -44,6 +44,9 @@ def test_reports_of_several_runs_are_no_retests(inbox, tmp_path):
     shutil.copytree(other / "nodes", inbox, dirs_exist_ok=True)
     text = shakedown("show", inbox, "--only", "latency.shared").stdout
     assert text.count("Run generated") == 2 and "retest" not in text.lower()
+    shutil.copy(inbox / "gpu01.h5", inbox / "copy.h5")
+    text = shakedown("status", inbox).stdout
+    assert text.count("Run generated") == 2 and "3 of 3 done" in text
 
 
 @pytest.mark.parametrize("command", ["verify", "runs", "history", "show"])

@@ -189,12 +189,15 @@ std::string digest_of(const std::vector<compare::Group>& groups, const Rows& row
 /// `latency.level l2`: the metric, and what tells the row from the others that could stand here.
 std::string short_name(const compare::Section& section, const compare::Row& row) {
     const auto rank = [](const compare::Row& each) {
-        return std::tie(each.metric.name, each.backend, each.headline,
-                        each.cells[each.reference].quantity->judged);
+        return std::tie(each.metric.name, each.backend, each.headline);
+    };
+    const auto is_judged = [](const compare::Row& each) {
+        return each.cells[each.reference].quantity->judged;
     };
     std::vector<std::string> lists;
     for (const compare::Row& other : section.rows)
-        if (rank(other) == rank(row)) lists.push_back(other.params);
+        if (rank(other) == rank(row) && (is_judged(other) || !is_judged(row)))
+            lists.push_back(other.params);
     std::string name = row.metric.name;
     for (const auto& [key, value] :
          split_params(text::other_params(row.params, text::shared_params(lists))))

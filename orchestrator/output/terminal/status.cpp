@@ -66,8 +66,7 @@ void print_status(text::Printer& printer, const fleet::Progress& progress,
     printer.paragraph(state_of(progress, now));
     for (const fleet::RunProgress& each : progress.runs) {
         const RunInfo& run = each.run;
-        printer.heading(fmt::format("{} {}{}{}", &each == &progress.runs.front() ? "Run" : "Retest",
-                                    run.id,
+        printer.heading(fmt::format("{} {}{}{}", each.is_retest ? "Retest" : "Run", run.id,
                                     run.suite.name.empty() ? "" : ", suite " + run.suite.name,
                                     run.job_id.empty() ? "" : ", job " + run.job_id));
         print_progress(printer, each, progress.attempt.has_value());
