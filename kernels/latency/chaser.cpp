@@ -207,10 +207,12 @@ Chaser::Hop Chaser::count_cycles(std::uint32_t unit) {
 
 Chaser::Hop Chaser::subtract_lengths(std::uint32_t unit) {
     // An interruption of the short chase can outweigh all the hops of the long one.
-    for (int attempt = 0; attempt < 50; ++attempt) {
+    for (int attempt = 1; attempt <= 50; ++attempt) {
         const double short_s = run_chase(unit, 0);
         const double long_s = run_chase(unit, hops_);
         if (long_s > 1.25 * short_s) return {(long_s - short_s) / hops_ * 1e9, no_value};
+        // Or it was the calibration that was interrupted, and so chose too few hops.
+        if (attempt % 5 == 0 && hops_ <= most_hops / 2) hops_ *= 2;
     }
     throw std::runtime_error("the timer cannot tell a long chase from a short one");
 }

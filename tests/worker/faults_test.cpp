@@ -1,7 +1,9 @@
+#include <cstring>
 #include <limits>
 
 #include "kernels/compute/exercise.h"
 #include "kernels/harness/basic.hpp"
+#include "kernels/latency/latency.h"
 #include "tests/worker/on_device.hpp"
 #include "tests/worker/sick_device.hpp"
 
@@ -135,6 +137,50 @@ TEST_P(Faults, OneLostBlockOfAtomicsIsAWrongAnswer) {
     const Result result = measure(sick, "atomic.histogram").at(0);
     EXPECT_EQ(result.status, Status::wrong_answer);
     EXPECT_THAT(result.reason, HasSubstr("should total"));
+}
+
+/// A stand-in for a busy host: a real kernel, whose time is made up.
+class MistimedKernel : public Kernel {
+public:
+    MistimedKernel(std::unique_ptr<Kernel> real, double seconds)
+        : real_(std::move(real)), seconds_(seconds) {}
+
+    void enqueue() override { real_->enqueue(); }
+    void wait() override { real_->wait(); }
+    double run_between_events(std::uint64_t times) override {
+        run(times);
+        return seconds_;
+    }
+    std::unique_ptr<Work> as_graph(std::uint64_t nodes) override { return real_->as_graph(nodes); }
+
+private:
+    std::unique_ptr<Kernel> real_;
+    double seconds_;
+};
+
+/// A chase takes 10 ms, and 100 ns a hop. The first two that have hops are interrupted.
+class InterruptedDevice : public SickDevice {
+public:
+    using SickDevice::SickDevice;
+
+    std::unique_ptr<Kernel> bind(const KernelCall& call) override {
+        if (!call.kernel.starts_with("chase_")) return SickDevice::bind(call);
+        Chase chase{};
+        std::memcpy(&chase, call.arguments.at(1).value.data(), sizeof chase);
+        const double interruption_s = chase.hops > 0 && ++long_chases_ <= 2 ? 0.05 : 0;
+        return std::make_unique<MistimedKernel>(SickDevice::bind(call),
+                                                0.01 + (chase.hops * 100e-9) + interruption_s);
+    }
+
+private:
+    int long_chases_ = 0;
+};
+
+TEST_P(Faults, AChaseWhoseCalibrationWasInterruptedStillGivesItsFigure) {
+    if (device->capabilities().sees_hardware) GTEST_SKIP() << "it counts its own cycles";
+    InterruptedDevice busy(*device);
+    const Result result = measure(busy, "latency.shared").at(0);
+    EXPECT_NEAR(result.value(), 100, 1e-3) << result.reason;
 }
 
 TEST_P(Faults, SizesPastTheBufferLimitAreUnsupportedWithTheReason) {
