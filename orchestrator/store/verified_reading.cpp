@@ -19,6 +19,29 @@ std::filesystem::path real_path(const std::filesystem::path& file) {
     return unresolved ? file : real;
 }
 
+/// Each goes under the least of the names that the arguments give it.
+auto reports_by_real_path(const std::vector<const StoredRun*>& runs) {
+    std::map<std::filesystem::path, std::pair<std::filesystem::path, const StoredRun*>> reports;
+    for (const StoredRun* run : runs)
+        for (const std::filesystem::path& file : run->reports) {
+            auto& known = reports.try_emplace(real_path(file), file, run).first->second;
+            if (file < known.first) known = {file, run};
+        }
+    return reports;
+}
+
+/// Gives the runs whose reports need no hash.
+std::set<const StoredRun*> trust_untouched(const std::vector<const StoredRun*>& runs,
+                                           Hashing hashing, Verifier& verifier) {
+    std::set<const StoredRun*> trusted;
+    for (const StoredRun* run : runs)
+        if (hashing == Hashing::unless_untouched && is_untouched_since_verified(*run)) {
+            verifier.trust_reports(run->path);
+            trusted.insert(run);
+        }
+    return trusted;
+}
+
 struct Checksummed {
     std::vector<RunDamage> damage;
     // Reports out of their run, which no list covers.
@@ -49,22 +72,11 @@ std::vector<RunDamage> read_and_verify(std::span<const StoredRun> runs, Hashing 
                                        const ReportReader& read, const ReportSink& take) {
     Verifier verifier;
     std::vector<const StoredRun*> with_retests;
-    std::set<const StoredRun*> trusted;
-    // Each report goes under the least of the names that the arguments give it.
-    std::map<std::filesystem::path, std::pair<std::filesystem::path, const StoredRun*>> reports;
-    for (const StoredRun& first : runs) {
-        for (const StoredRun* run = &first; run != nullptr; run = run->retest.get()) {
+    for (const StoredRun& first : runs)
+        for (const StoredRun* run = &first; run != nullptr; run = run->retest.get())
             with_retests.push_back(run);
-            if (hashing == Hashing::unless_untouched && is_untouched_since_verified(*run)) {
-                verifier.trust_reports(run->path);
-                trusted.insert(run);
-            }
-            for (const std::filesystem::path& file : run->reports) {
-                auto& known = reports.try_emplace(real_path(file), file, run).first->second;
-                if (file < known.first) known = {file, run};
-            }
-        }
-    }
+    const auto reports = reports_by_real_path(with_retests);
+    const auto trusted = trust_untouched(with_retests, hashing, verifier);
 
     // Hashing first brings the file in from the disk, for which no thread then waits inside HDF5.
     const auto hash_and_read = [&](const std::filesystem::path& file, const StoredRun* run) {
