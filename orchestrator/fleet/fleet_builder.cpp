@@ -120,9 +120,8 @@ Node node_from(const std::string& name, const std::vector<NodeSummary>& summarie
 
 std::set<std::size_t> runs_without_a_file(const std::vector<NodeSummary>& summaries) {
     std::set<std::size_t> runs;
-    for (const NodeSummary& summary : summaries) runs.insert(summary.run);
     for (const NodeSummary& summary : summaries)
-        if (summary.kind != NodeSummary::Kind::expected) runs.erase(summary.run);
+        if (is_unreported(summary, summaries)) runs.insert(summary.run);
     return runs;
 }
 

@@ -54,10 +54,7 @@ std::vector<Absence> gaps_in_run(const NodeSummary& summary, std::span<const Nod
     if (summary.kind == NodeSummary::Kind::reported) return gaps_in_report(summary, expected, run);
     const std::uint64_t owed = run.suite.backends.empty() ? 0 : expected;
     if (summary.kind == NodeSummary::Kind::expected) {
-        const bool has_file = std::ranges::any_of(summaries, [&](const NodeSummary& other) {
-            return other.run == summary.run && other.kind != NodeSummary::Kind::expected;
-        });
-        if (has_file) return {};
+        if (!is_unreported(summary, summaries)) return {};
         const bool is_first = summary.run == summaries.front().run;
         return {
             Absence{.kind = is_first ? Absence::Kind::no_report : Absence::Kind::no_later_report,
@@ -200,6 +197,12 @@ void add_subject(Missing& missing, std::size_t subject, const PeerGaps& beside_p
 }
 
 }  // namespace
+
+bool is_unreported(const NodeSummary& summary, std::span<const NodeSummary> all) {
+    return std::ranges::none_of(all, [&](const NodeSummary& other) {
+        return other.run == summary.run && other.kind != NodeSummary::Kind::expected;
+    });
+}
 
 bool Missing::is_running() const {
     return std::ranges::count(gaps, Absence::Kind::running, &Absence::kind) > 0;

@@ -9,4 +9,7 @@ namespace shakedown::fleet {
 /// does not depend on which figures were selected. `of_no_node` is what concerns a whole run.
 Missing what_is_missing(const Fleet& fleet, const NodeSummaries& nodes, Missing of_no_node);
 
+/// Whether its run only expected the node. `all` are the node's summaries, with this one.
+bool is_unreported(const NodeSummary& summary, std::span<const NodeSummary> all);
+
 }  // namespace shakedown::fleet

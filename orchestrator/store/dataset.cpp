@@ -9,7 +9,6 @@
 #include <future>
 #include <memory>
 #include <new>
-#include <span>
 
 #include "orchestrator/store/errors.hpp"
 
@@ -34,7 +33,7 @@ std::string deflated(std::string_view bytes) {
 }
 
 /// False unless the stream is sound and fills `bytes` exactly.
-bool inflate_into(std::span<char> bytes, std::string_view stream) {
+bool inflate_into(std::string& bytes, std::string_view stream) {
     const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> decompressor(
         libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
     if (!decompressor) throw std::bad_alloc();

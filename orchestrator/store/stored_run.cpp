@@ -195,8 +195,10 @@ std::vector<StoredRun> unreported_beside(const std::vector<StoredRun>& given) {
 
 FoundRuns find_runs(const fs::path& folder) {
     if (!is_present(folder)) throw BadFile(folder, "no such folder");
-    if (const std::string what = what_file_is(folder); !is_folder(folder))
+    if (!is_folder(folder)) {
+        const std::string what = what_file_is(folder);
         throw BadFile(folder, what.empty() ? "not a folder" : "not a folder, but " + what);
+    }
     std::set<fs::path> seen;
     FoundRuns found;
     gather_runs(folder, seen, found);

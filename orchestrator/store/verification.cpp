@@ -46,10 +46,12 @@ void Verifier::know_digest(const fs::path& file, std::string digest) {
 }
 
 void Verifier::trust_reports(const fs::path& run) {
-    for (auto& [name, digest] : ChecksumList::of_run(run).digests)
+    const ChecksumList* list = list_of(run);
+    if (list == nullptr) return;
+    for (const auto& [name, digest] : list->digests)
         if (fs::path(name).parent_path() == layout::nodes_folder &&
             name.ends_with(layout::report_extension))
-            know_digest(run / name, std::move(digest));
+            know_digest(run / name, digest);
 }
 
 void Verifier::check_manifest(const fs::path& run) {

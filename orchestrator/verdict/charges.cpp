@@ -1,5 +1,4 @@
 #include "orchestrator/verdict/charges.hpp"
-#include "orchestrator/verdict/completeness.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +6,8 @@
 #include <optional>
 #include <set>
 #include <utility>
+
+#include "orchestrator/verdict/completeness.hpp"
 
 namespace shakedown::verdict {
 namespace {
